@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.22)
+project(ensue VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+option(ENSUE_TESTS "Build the tests" ON)
+option(ENSUE_WERROR "Treat warnings as errors" OFF)
+
+# Reals are computed as written, so the compiler may not fuse a multiplication into an addition.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wshadow -Wno-missing-field-initializers
+                    $<$<BOOL:${ENSUE_WERROR}>:-Werror>)
+add_link_options(LINKER:--as-needed)
+
+find_package(absl REQUIRED)
+find_package(Boost REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(pegtl 3.2 REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef)
+pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli/main\\.cpp|engine/native/llvm/)")
+add_library(ensue_library STATIC ${library_sources})
+target_include_directories(ensue_library PUBLIC src PRIVATE .)
+target_compile_definitions(ensue_library PRIVATE ENSUE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ensue_library
+  PUBLIC fmt::fmt absl::flat_hash_map absl::flat_hash_set
+  PRIVATE Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json taocpp::pegtl
+          PkgConfig::sleef PkgConfig::utf8proc ${CMAKE_DL_LIBS})
+
+add_executable(ensue src/cli/main.cpp)
+target_link_libraries(ensue PRIVATE ensue_library)
+
+if(ENSUE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

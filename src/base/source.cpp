@@ -1,0 +1,53 @@
+#include "base/source.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <memory>
+
+#include "base/diagnostic.hpp"
+#include "base/limits.hpp"
+
+namespace ensue {
+
+FileId Sources::add(std::string path, std::string text) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  files_.push_back({std::move(path), std::move(text)});
+  return static_cast<FileId>(files_.size() - 1);
+}
+
+FileId Sources::read(const std::string& path, Span named_at) {
+  for (FileId id = 0; id < files_.size(); ++id) {
+    std::error_code ignored;
+    const std::string& known = files_[id].path;
+    if (known == path || std::filesystem::equivalent(known, path, ignored)) return id;
+  }
+  const auto refuse = [&](std::string_view cause) {
+    return Error(named_at, fmt::format("cannot read {}: {}", path, cause));
+  };
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
+                                                             std::fclose);
+  if (!file) throw refuse(std::strerror(errno));
+  std::string text;
+  std::array<char, 16384> block{};
+  while (const std::size_t size = std::fread(block.data(), 1, block.size(), file.get())) {
+    text.append(block.data(), size);
+    if (text.size() > limits::source_bytes) {
+      throw refuse(fmt::format("it is larger than the limit of {} MB", limits::source_bytes >> 20));
+    }
+  }
+  if (std::ferror(file.get()) != 0) throw refuse(std::strerror(errno));
+  return add(path, std::move(text));
+}
+
+std::string_view Sources::text(Span span) const {
+  if (span.file == no_file) return {};
+  return std::string_view(files_[span.file].text).substr(span.begin, span.end - span.begin);
+}
+
+}  // namespace ensue

@@ -1,0 +1,25 @@
+// Runs a model on whichever engine suits it. Both give the same bits and the same errors.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "plan/plan.hpp"
+#include "trace/observer.hpp"
+
+namespace ensue {
+
+enum class Engine : std::uint8_t { automatic, events, native };
+
+struct RunOptions {
+  std::uint64_t seed = 0;
+  Engine engine = Engine::automatic;
+  /// Called every few milliseconds with the share of the run that is done. It may throw to stop.
+  std::function<void(double)> progress = {};
+};
+
+/// Returns the engine that ran it. Throws an Error for an error in the model, or if the native
+/// engine is asked for and cannot run it. What came before a model's error has been reported.
+Engine simulate(const Plan& plan, const RunOptions& options, Observer& observer);
+
+}  // namespace ensue

@@ -1,0 +1,62 @@
+#include "model/functions.hpp"
+
+#include <sleef.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <functional>
+
+namespace ensue {
+namespace {
+
+// SLEEF's `cinz` functions give the same bits on every processor and at every vector width, which
+// the system's maths library does not. Adding 0.0 keeps -0 from being told apart from 0.
+constexpr auto table = std::to_array<RealFunction>({
+    {"sqrt", [](double x) { return std::sqrt(x); }},
+    {"exp", [](double x) { return Sleef_cinz_expd1_u10purec(x); }},
+    {"log", [](double x) { return Sleef_cinz_logd1_u10purec(x); }},
+    {"log2", [](double x) { return Sleef_cinz_log2d1_u10purec(x); }},
+    {"log10", [](double x) { return Sleef_cinz_log10d1_u10purec(x); }},
+    {"sin", [](double x) { return Sleef_cinz_sind1_u10purec(x); }},
+    {"cos", [](double x) { return Sleef_cinz_cosd1_u10purec(x); }},
+    {"tan", [](double x) { return Sleef_cinz_tand1_u10purec(x); }},
+    {"asin", [](double x) { return Sleef_cinz_asind1_u10purec(x); }},
+    {"acos", [](double x) { return Sleef_cinz_acosd1_u10purec(x); }},
+    {"atan", [](double x) { return Sleef_cinz_atand1_u10purec(x); }},
+    {"sinh", [](double x) { return Sleef_cinz_sinhd1_u10purec(x); }},
+    {"cosh", [](double x) { return Sleef_cinz_coshd1_u10purec(x); }},
+    {"tanh", [](double x) { return Sleef_cinz_tanhd1_u10purec(x); }},
+    {"atan2", nullptr,
+     [](double y, double x) { return Sleef_cinz_atan2d1_u10purec(y + 0.0, x + 0.0); }},
+});
+
+}  // namespace
+
+std::span<const RealFunction> real_functions() { return table; }
+
+std::optional<std::uint32_t> find_real_function(std::string_view name) {
+  const auto* const found = std::ranges::find(table, name, &RealFunction::name);
+  if (found == table.end()) return std::nullopt;
+  return found - table.begin();
+}
+
+double real_power(double base, double exponent) {
+  if (exponent >= 1 && exponent <= largest_multiplied_exponent) {
+    const int whole = static_cast<int>(exponent);
+    if (whole == exponent) return multiply_out(base, whole, std::multiplies());
+  }
+  return Sleef_cinz_powd1_u10purec(base + 0.0, exponent);
+}
+
+double real_modulo(double dividend, double divisor) {
+  const double rest = std::fmod(dividend, divisor);
+  return rest != 0 && (rest < 0) != (divisor < 0) ? rest + divisor : rest;
+}
+
+double standard_normal(double first, double second) {
+  return std::sqrt(-2 * Sleef_cinz_logd1_u10purec(1 - first)) *
+         Sleef_cinz_cospid1_u05purec(2 * second);
+}
+
+}  // namespace ensue

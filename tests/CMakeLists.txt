@@ -1,0 +1,12 @@
+find_package(doctest REQUIRED)
+
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS unit/*.cpp support/*.cpp)
+add_executable(ensue_tests ${test_sources})
+# Tests spend their time in the library, so optimising them would only slow the build.
+target_compile_options(ensue_tests PRIVATE -O0)
+target_include_directories(ensue_tests PRIVATE . ${PROJECT_SOURCE_DIR})
+target_compile_definitions(ensue_tests PRIVATE ENSUE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(ensue_tests PRIVATE ensue_library doctest::doctest)
+
+include(${doctest_DIR}/doctest.cmake)
+doctest_discover_tests(ensue_tests)
