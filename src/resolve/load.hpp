@@ -1,0 +1,19 @@
+// The front end for Ensue's own language: from the text of `.ens` files to the checked model.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/model.hpp"
+
+namespace ensue {
+
+/// Reads a file and all that it includes. Throws an Error with every diagnostic that was found;
+/// if there are only warnings, they are in Model::warnings.
+Model load_ens(Sources& sources, const std::string& path, const Overrides& overrides = {});
+
+/// Reads a pattern as a user types it for `--record`: `feeling`, `level(_)`, `input(a)|told(_)`.
+/// Throws an Error if it is malformed or names no state of the model.
+Pattern parse_pattern(const Model& model, std::string_view text);
+
+}  // namespace ensue
