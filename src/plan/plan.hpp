@@ -1,9 +1,10 @@
 // What is worked out once about a model, before any engine runs it.
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "model/model.hpp"
+#include "plan/graph.hpp"
 
 namespace ensue {
 
@@ -13,8 +14,15 @@ struct Plan {
   explicit Plan(const Model& planned);
 
   const Model& model;
-  /// By state: whether it is a fixed fact, the same throughout the run.
+  Graph graph;
+  /// Definitions and settings, each after what it reads at the same instant.
+  std::vector<Graph::VertexId> order;
+  /// By vertex of the graph: whether it is the same throughout the run.
+  std::vector<bool> constant;
+  /// By state: whether it is a fixed fact, which is a constant state that something sets.
   std::vector<bool> fixed;
+  /// By variable; see `find_carried_variables`.
+  std::vector<bool> carried;
 };
 
 }  // namespace ensue

@@ -1,0 +1,60 @@
+// Patterns compiled against the variables that are bound where they are used.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "plan/uses.hpp"
+
+namespace ensue {
+
+/// What to do with one argument of an atom, or with its value.
+struct Match {
+  enum class Action : std::uint8_t {
+    bind,      ///< Give it to the variable `ref`, if it is in that variable's sort.
+    compare,   ///< It must be what the expression `ref` gives.
+    compound,  ///< It must have the functor `ref`, and parts that match.
+    skip,      ///< The expression `ref` cannot be computed yet.
+  };
+
+  Action action;
+  std::uint32_t ref;
+  std::vector<Match> parts = {};
+};
+
+/// The outline of the atoms that a pattern can match, with the places that are known beforehand.
+/// Hashing those places finds the atoms for a pattern, or the patterns for an atom, at once.
+/// It lists the arguments and then the value, each compound before its parts.
+struct Projection {
+  struct Place {
+    enum class Use : std::uint8_t { ignore, key, enter };
+
+    Use use;
+    Symbol functor = 0;
+    std::uint32_t arity = 0;
+
+    auto operator<=>(const Place&) const = default;
+  };
+
+  std::vector<Place> places;
+
+  /// The hash of the key places of an atom, or nothing if it has another outline.
+  std::optional<Hash> hash(const Terms& terms, Values arguments, Value value) const;
+  auto operator<=>(const Projection&) const = default;
+};
+
+struct Matcher {
+  std::vector<Match> matches;
+  Projection projection;
+  std::vector<ExprId> key;  ///< What stands at the key places, in order.
+  VariableSet binds;
+  std::vector<ExprId> skipped;
+};
+
+/// Whether the expressions in a pattern may read states and the clock while it is matched.
+enum class Reach : std::uint8_t { pure, whole_run };
+
+Matcher compile_patterns(const Model& model, std::span<const ExprId> patterns,
+                         const VariableSet& bound, Reach reach);
+
+}  // namespace ensue
