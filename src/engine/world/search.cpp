@@ -1,0 +1,208 @@
+// Carries out a join: depth first, binding the world's variables as it goes.
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "base/limits.hpp"
+#include "engine/world/world.hpp"
+#include "model/operators.hpp"
+
+namespace ensue {
+
+// Each member returns false once the caller wants no more bindings.
+class Search {
+ public:
+  Search(World& world, absl::FunctionRef<bool(bool)> found)
+      : world_(world), model_(world.model()), found_(found) {}
+
+  bool run(Join& join, std::size_t first, bool doubtful) {
+    for (std::size_t i = first; i < join.steps.size(); ++i) {
+      Step& step = join.steps[i];
+      const auto next = [&](bool more_doubt) { return run(join, i + 1, doubtful || more_doubt); };
+      switch (step.action) {
+        case Step::Action::test: {
+          const Value value = world_.evaluate(step.literal.formula);
+          if (value == Value::truth(step.literal.positive)) break;
+          if (value.kind() < step.literal.doubt) return true;
+          doubtful = true;
+          break;
+        }
+        case Step::Action::fetch:
+        case Step::Action::assign: {
+          Value status = Value::truth(true);
+          const Value value = look_up(step, status);
+          if (!status.is_true()) return despite(step, status, next);
+          if (!value.is_definite() || !world_.match(step.matcher.matches[0], value)) return true;
+          break;
+        }
+        case Step::Action::each: {
+          const VariableId variable = *step.matcher.binds.begin();
+          if (model_.sort_of(variable).size != 1)
+            return each(variable, [&] { return next(false); });
+          world_[variable] = model_.sort_of(variable)[0];
+          break;
+        }
+        case Step::Action::range: return range(step, next);
+        case Step::Action::scan: return scan(step, probe(step), next);
+        case Step::Action::merge: return merge(step, next);
+      }
+    }
+    return join.choices.empty() ? found_(doubtful) : choose(join, doubtful);
+  }
+
+ private:
+  using Next = absl::FunctionRef<bool(bool)>;
+
+  // What an index holds under a scan's key, unless the key could not be computed.
+  struct Probe {
+    Value status;
+    Buckets::Bucket bucket;
+  };
+
+  Value look_up(const Step& step, Value& status) {
+    for (const ExprId part : step.matcher.key)
+      status = worse_if_failed(status, world_.argument(part));
+    if (step.action == Step::Action::assign) {
+      const Value value = canonical(world_.evaluate(step.source));
+      status = worse_if_failed(status, value);
+      if (value.is(Kind::real) && !std::isfinite(value.as_real())) {
+        status = Value::fault(Fault::not_finite, step.source, value);
+      }
+      return value;
+    }
+    const Expr& atom = model_[step.literal.formula];
+    Tuple arguments;
+    status = worse(status, world_.gather(arguments_of(atom), arguments));
+    return status.is_true() ? world_.relation(atom.ref).read(arguments) : Value();
+  }
+
+  static Value worse_if_failed(Value status, Value value) {
+    return value.is_definite() ? status : worse(status, value);
+  }
+
+  bool each(VariableId variable, absl::FunctionRef<bool()> next) {
+    const Sort& sort = model_.sort_of(variable);
+    for (std::size_t position = 0; position < sort.size; ++position) {
+      world_[variable] = sort[position];
+      if (!next()) return false;
+    }
+    return true;
+  }
+
+  // Something that the literal needs has failed, so it is in doubt whatever its variables are.
+  bool despite(const Step& step, Value failure, Next next, std::size_t place = 0) {
+    if (failure.kind() < step.literal.doubt) return true;
+    if (place == step.matcher.binds.size()) return next(true);
+    const VariableId variable = step.matcher.binds.begin()[static_cast<std::ptrdiff_t>(place)];
+    const auto rest = [&] { return despite(step, failure, next, place + 1); };
+    if (model_.sort_of(variable).is_finite()) return each(variable, rest);
+    world_[variable] = failure;
+    return rest();
+  }
+
+  bool range(const Step& step, Next next) {
+    const Expr& node = model_[step.literal.formula];
+    const VariableId variable = *step.matcher.binds.begin();
+    const Value first = world_.evaluate(node.operands[1]);
+    const Value last = world_.evaluate(node.operands[2]);
+    const auto is_usable = [](Value bound) {
+      return bound.is_number() && std::abs(bound.as_real()) < 0x1p53;
+    };
+    const Sort& sort = model_.sort_of(variable);
+    if (!is_usable(first) || !is_usable(last) ||
+        last.as_real() - first.as_real() > (sort.is_finite() ? sort.size : limits::sort_elements)) {
+      if (sort.is_finite()) return each(variable, [&] { return next(false); });
+      const Value worst = worse(first, last);
+      if (!worst.is_definite()) return despite(step, worst, next);
+      throw Error(node.span,
+                  fmt::format("this is not a range of at most {} integers", limits::sort_elements));
+    }
+    const auto end = static_cast<std::int64_t>(last.as_real());
+    for (auto n = static_cast<std::int64_t>(first.as_real()); n <= end; ++n) {
+      if (world_.match(step.matcher.matches[0], Value::integer(n)) && !next(false)) return false;
+    }
+    return true;
+  }
+
+  Probe probe(Step& step) {
+    const Expr& atom = model_[step.literal.formula];
+    Relation& relation = world_.relation(atom.ref);
+    if (step.index == none) step.index = relation.index_by(step.matcher.projection);
+    Tuple key;
+    const Value status = world_.gather(step.matcher.key, key);
+    if (!status.is_true()) return {status, {.size = UINT32_MAX}};
+    if (atom.op == Op::holds) key.push_back(Value::truth(step.literal.positive));
+    return {status, relation.index(step.index).find(hash_of(key))};
+  }
+
+  bool scan(const Step& step, Probe probe, Next next) {
+    if (!probe.status.is_true()) return despite(step, probe.status, next);
+    const Relation& relation = world_.relation(model_[step.literal.formula].ref);
+    for (RowId row = probe.bucket.first; row != none; row = relation.index(step.index).next(row)) {
+      if (matches(step, relation, row) && !next(false)) return false;
+    }
+    return true;
+  }
+
+  bool matches(const Step& step, const Relation& relation, RowId row) {
+    const std::vector<Match>& parts = step.matcher.matches;
+    const Values arguments = relation.rows()[row];
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      if (!world_.match(parts[i], arguments[i])) return false;
+    }
+    return parts.size() > arguments.size()
+               ? world_.match(parts.back(), relation.value(row))
+               : relation.value(row) == Value::truth(step.literal.positive);
+  }
+
+  bool merge(Step& step, Next next) {
+    const VariableSet& variables = step.matcher.binds;
+    const std::vector<SortId> unsorted(variables.size(), Sorts::anything);
+    Rows distinct(model_.sorts, unsorted);
+    for (Join& branch : step.branches) {
+      world_.search(branch, [&](bool /*doubtful*/) {
+        const Tuple binding = world_.values_of(variables);
+        if (distinct.find(binding) == none) distinct.add(binding);
+        return true;
+      });
+    }
+    for (RowId row = 0; row < distinct.capacity(); ++row) {
+      const Value* value = distinct[row].data();
+      for (const VariableId variable : variables) world_[variable] = *value++;
+      if (!next(false)) return false;
+    }
+    return true;
+  }
+
+  bool choose(Join& join, bool doubtful) {
+    Join::Choice* best = &join.choices.front();
+    Probe fewest = probe(best->scan);
+    for (std::size_t i = 1; i < join.choices.size() && fewest.bucket.size > 1; ++i) {
+      const Probe other = probe(join.choices[i].scan);
+      if (other.bucket.size >= fewest.bucket.size) continue;
+      best = &join.choices[i];
+      fewest = other;
+    }
+    return scan(best->scan, fewest, [&](bool more_doubt) {
+      return run(rest_of(model_, join, *best), 0, doubtful || more_doubt);
+    });
+  }
+
+  World& world_;
+  const Model& model_;
+  absl::FunctionRef<bool(bool)> found_;
+};
+
+void World::search(Join& join, absl::FunctionRef<bool(bool)> found) {
+  Search(*this, found).run(join, 0, false);
+}
+
+void World::solve(const Clause& clause, Join& join, absl::FunctionRef<void(Value)> found) {
+  search(join, [&](bool doubtful) {
+    const Value value = doubtful ? evaluate(clause.condition) : Value::truth(true);
+    if (value.is_true() || value.is(Kind::fault)) found(value);
+    return true;
+  });
+}
+
+}  // namespace ensue

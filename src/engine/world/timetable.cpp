@@ -1,0 +1,239 @@
+#include "engine/world/timetable.hpp"
+
+#include <fmt/core.h>
+
+#include "base/limits.hpp"
+#include "engine/world/errors.hpp"
+
+namespace ensue {
+namespace {
+
+struct Interval {
+  Time from;
+  Time to;
+  Time period = 0;
+
+  bool operator==(const Interval&) const = default;
+};
+
+// An input whose times are still fractions, because the clock must first admit them all.
+struct Draft {
+  const Clause* source;
+  Interval interval;
+  std::vector<Assignment> assignments = {};
+};
+
+std::int64_t floor_of(Time time) {
+  const std::int64_t quotient = time.numerator() / time.denominator();
+  return time < quotient ? quotient - 1 : quotient;
+}
+
+// Errors from time arithmetic have no place of their own.
+template <class Work>
+void at_place(Span span, const Work& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    Diagnostics placed = error.diagnostics();
+    if (placed.front().span.file == no_file) placed.front().span = span;
+    throw Error(std::move(placed));
+  }
+}
+
+class Preparation {
+ public:
+  explicit Preparation(World& world)
+      : world_(world), plan_(world.plan()), model_(world.model()), facts_(model_.states.size()) {}
+
+  Timetable run() {
+    for (const Graph::VertexId vertex : plan_.order) {
+      const auto [kind, index] = plan_.graph.vertices()[vertex];
+      const Clause& clause = plan_.graph.clause(vertex);
+      at_place(clause.span, [&, kind = kind, index = index] {
+        if (kind == Graph::Vertex::Kind::setting) {
+          add_setting(model_.settings[index]);
+        } else if (plan_.constant[vertex] && plan_.constant[clause.effects[0].state]) {
+          add_instances(clause, model_.start, [] { return std::vector<Interval>(); });
+        }
+      });
+    }
+    Timetable timetable{make_clock(), {}};
+    const Clock& clock = timetable.clock;
+    for (Draft& draft : drafts_) {
+      const auto [from, to, period] = draft.interval;
+      at_place(draft.source->span, [&, from = from, to = to, period = period] {
+        timetable.inputs.push_back({draft.source, clock.ticks(from), clock.ticks(to),
+                                    clock.ticks(period), std::move(draft.assignments)});
+      });
+    }
+    return timetable;
+  }
+
+ private:
+  void add_setting(const Setting& setting) {
+    const auto is_clocked = [&](ExprId id) { return follows_clock(model_, id); };
+    if (setting.when != Setting::When::interval ||
+        std::ranges::none_of(expressions_of(static_cast<const Clause&>(setting)), is_clocked)) {
+      add_instances(setting, model_.start, [&] { return std::vector{interval_of(setting)}; });
+      return;
+    }
+    // `time` and draws are taken anew in each step that the input touches.
+    Interval range{model_.start, model_.end};
+    const auto is_shared = [&](ExprId id) {
+      return id == none || free_variables(model_, id).empty();
+    };
+    if (is_shared(setting.from) && is_shared(setting.to) && setting.period == none) {
+      range = interval_of(setting);
+    }
+    for (std::int64_t step = floor_of((range.from - model_.start) / model_.step);; ++step) {
+      const Time now = model_.start + model_.step * step;
+      if (now >= range.to) break;
+      world_.enter_step(step, now.real());
+      add_instances(setting, now, [&] {
+        world_.enter_step(0, model_.start.real());
+        const Interval whole = interval_of(setting);
+        world_.enter_step(step, now.real());
+        return parts_within(whole, now, now + model_.step);
+      });
+    }
+    world_.enter_step(0, model_.start.real());
+  }
+
+  Interval interval_of(const Setting& setting) {
+    if (setting.when == Setting::When::initially) return {model_.start, model_.start + model_.step};
+    Interval interval{setting.from == none ? model_.start : world_.exact(setting.from),
+                      setting.to == none ? model_.end : world_.exact(setting.to)};
+    if (setting.period != none) {
+      interval.period = world_.exact(setting.period);
+      if (interval.period <= 0) {
+        throw Error(
+            model_[setting.period].span,
+            fmt::format("a period must be above 0, but this is {}", interval.period.text()));
+      }
+      if (interval.from >= interval.to) return {model_.start, model_.start};
+      if (interval.to - interval.from < interval.period) return interval;
+      interval = {interval.from, model_.end};
+    }
+    return {std::max(interval.from, model_.start), std::min(interval.to, model_.end)};
+  }
+
+  static std::vector<Interval> parts_within(Interval whole, Time from, Time to) {
+    std::vector<Interval> parts;
+    Time shift = 0;
+    if (whole.period != 0 && from > whole.from) {
+      shift = whole.period * floor_of((from - whole.from) / whole.period);
+    }
+    for (; whole.from + shift < to; shift = shift + whole.period) {
+      parts.push_back({std::max(whole.from + shift, from), std::min(whole.to + shift, to)});
+      if (whole.period == 0) break;
+    }
+    return parts;
+  }
+
+  // Facts are set only after the search, which must not see the world change.
+  void add_instances(const Clause& clause, Time now,
+                     absl::FunctionRef<std::vector<Interval>()> intervals) {
+    FirstError error;
+    std::vector<Assignment> facts;
+    Tuple arguments;
+    Join join = plan_join(model_, clause);
+    world_.solve(clause, join, [&](Value status) {
+      if (!status.is_true()) return error.offer(failure_in(world_, clause, status, now.text()));
+      std::vector<Interval> times = intervals();
+      std::erase_if(times, [&](const Interval& part) {
+        return part.from >= part.to || part.from >= model_.end;
+      });
+      for (const Effect& effect : clause.effects) {
+        const bool is_fact = plan_.constant[effect.state];
+        if (!is_fact && times.empty()) continue;
+        const Value value = world_.outcome(effect, arguments);
+        if (value.is_failure()) {
+          const Time when = is_fact ? now : std::max(now, times.front().from);
+          error.offer(failure_in(world_, clause, value, when.text()));
+        } else if (is_fact && (value.is_definite() || effect.guard == none)) {
+          facts.push_back({atom_of(effect.state, arguments), value});
+        } else if (value.is_definite()) {
+          for (const Interval& part : times) {
+            add_input(clause, part, {atom_of(effect.state, arguments), value});
+          }
+        }
+      }
+    });
+    for (const Assignment& fact : facts) add_fact(clause, fact, error);
+    error.raise();
+  }
+
+  AtomId atom_of(StateId state, Values arguments) {
+    Relation& relation = world_.relation(state);
+    const RowId row = relation.rows().find(arguments);
+    return {state, row != none ? row : relation.add(arguments)};
+  }
+
+  void add_input(const Clause& clause, const Interval& interval, Assignment assignment) {
+    if (++assignments_ > limits::atoms) {
+      throw Error(clause.span,
+                  fmt::format("the inputs set more than the limit of {} values", limits::atoms),
+                  "what changes at every step is better written as a definition");
+    }
+    if (drafts_.empty() || drafts_.back().source != &clause ||
+        drafts_.back().interval != interval) {
+      drafts_.push_back({&clause, interval});
+    }
+    drafts_.back().assignments.push_back(assignment);
+  }
+
+  void add_fact(const Clause& clause, Assignment fact, FirstError& error) {
+    Relation& relation = world_.relation(fact.atom.state);
+    std::vector<const Clause*>& sources = facts_[fact.atom.state];
+    sources.resize(relation.rows().capacity());
+    const Clause*& source = sources[fact.atom.row];
+    const Value known = relation.value(fact.atom.row);
+    if (source == nullptr) {
+      source = &clause;
+      relation.set(fact.atom.row, fact.value);
+    } else if (known != fact.value) {
+      error.offer(conflict_on(world_, fact.atom, {{{source}, known}, {{&clause}, fact.value}},
+                              model_.start.text()));
+    }
+  }
+
+  Clock make_clock() const {
+    std::vector<std::pair<Time, Span>> times;
+    for (const Time time : {model_.start, model_.end, model_.step}) {
+      times.emplace_back(time, model_.time_span);
+    }
+    for (const Rule& rule : model_.rules) {
+      at_place(rule.span, [&] {
+        const auto& [e, f, g, h] = rule.timing;
+        for (const Time time : {e, f, g, h, (f - e) / delay_spacings}) {
+          times.emplace_back(time, rule.span);
+        }
+      });
+    }
+    for (const Draft& draft : drafts_) {
+      for (const Time time : {draft.interval.from, draft.interval.to, draft.interval.period}) {
+        times.emplace_back(time, draft.source->span);
+      }
+    }
+    Clock clock;
+    for (const auto& entry : times) at_place(entry.second, [&] { clock.admit(entry.first); });
+    for (const auto& entry : times) at_place(entry.second, [&] { clock.ticks(entry.first); });
+    clock.start = clock.ticks(model_.start);
+    clock.end = clock.ticks(model_.end);
+    clock.step = clock.ticks(model_.step);
+    return clock;
+  }
+
+  World& world_;
+  const Plan& plan_;
+  const Model& model_;
+  std::vector<std::vector<const Clause*>> facts_;  ///< By state and row: who stated it.
+  std::vector<Draft> drafts_;
+  std::size_t assignments_ = 0;
+};
+
+}  // namespace
+
+Timetable prepare(World& world) { return Preparation(world).run(); }
+
+}  // namespace ensue

@@ -1,0 +1,92 @@
+// One instant of a run: the atoms as they are, and the meaning of any expression over them.
+#pragma once
+
+#include <absl/container/inlined_vector.h>
+#include <absl/functional/function_ref.h>
+
+#include <memory>
+#include <vector>
+
+#include "engine/world/relation.hpp"
+#include "model/evaluator.hpp"
+#include "plan/joins.hpp"
+#include "plan/plan.hpp"
+
+namespace ensue {
+
+using Tuple = absl::InlinedVector<Value, 4>;
+
+struct AtomId {
+  StateId state = none;
+  RowId row = none;
+
+  bool operator==(const AtomId&) const = default;
+};
+
+/// A table for bindings of these variables.
+Rows rows_for(const Model& model, const VariableSet& variables);
+
+class World final : public Evaluator {
+ public:
+  World(const Plan& plan, std::uint64_t seed);
+
+  const Plan& plan() const { return plan_; }
+  std::uint64_t seed() const { return seed_; }
+  Relation& relation(StateId state) { return relations_[state]; }
+  const Relation& relation(StateId state) const { return relations_[state]; }
+
+  Tuple values_of(std::span<const VariableId> variables) {
+    Tuple values;
+    for (const VariableId variable : variables) values.push_back((*this)[variable]);
+    return values;
+  }
+
+  void enter_step(std::int64_t number, double time) {
+    step_ = number;
+    time_ = time;
+  }
+  /// For the draws that are made once for each stretch.
+  void enter_stretch(const Clock& clock, Tick start) {
+    stretch_clock_ = &clock;
+    stretch_start_ = start;
+  }
+  /// Such a draw, for a place in a rule and the instance that is bound now.
+  double draw_for_stretch(Hash drawer) const;
+  /// Who draws: a place, and the bindings of those variables that tell instances apart.
+  Hash drawer(Hash place, std::span<const VariableId> variables);
+  Hash drawer(const Expr& draw);
+
+  /// Calls `found` with each binding that the join proposes, until it returns false. The argument
+  /// says whether any literal was in doubt. No atom may change meanwhile.
+  void search(Join& join, absl::FunctionRef<bool(bool)> found);
+  /// Calls `found` with each binding under which the clause's condition is true or a fault.
+  void solve(const Clause& clause, Join& join, absl::FunctionRef<void(Value)> found);
+  bool match(const Match& match, Value value);
+
+  /// Under the present bindings, the value that an effect gives, with the atom's arguments left
+  /// in `arguments`. It is unknown if the effect does not apply, and a fault if it fails, is
+  /// outside its sorts or has no value.
+  Value outcome(const Effect& effect, Tuple& arguments);
+
+ private:
+  friend class Search;
+
+  Value consult(ExprId id) override;
+  /// Evaluates arguments; gives the worst that is not definite, or else true.
+  Value gather(std::span<const ExprId> expressions, Tuple& values);
+  Value read(ExprId id);
+  Join& join_of(ExprId binder);
+  Value quantify(ExprId id);
+  Value aggregate(ExprId id);
+
+  const Plan& plan_;
+  std::uint64_t seed_;
+  std::int64_t step_ = 0;
+  double time_ = 0;
+  const Clock* stretch_clock_ = nullptr;
+  Tick stretch_start_ = 0;
+  std::vector<Relation> relations_;
+  absl::flat_hash_map<ExprId, std::unique_ptr<Join>> binder_joins_;
+};
+
+}  // namespace ensue
