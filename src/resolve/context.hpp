@@ -1,0 +1,138 @@
+// What all statements share while a model is resolved: its one namespace, and its errors.
+//
+// The order of statements does not matter, so a declaration is worked out when it is first needed.
+// One that has an error is broken, and whatever needs it gives up in silence: a slip is reported
+// once.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "model/evaluator.hpp"
+#include "resolve/program.hpp"
+#include "resolve/sort_table.hpp"
+
+namespace ensue::resolve {
+
+/// Thrown to give up on something whose cause has been reported.
+struct AlreadyReported {};
+
+struct TooDeep : Error {
+  explicit TooDeep(Span span);
+};
+
+struct Declaration {
+  enum class Progress : std::uint8_t { waiting, started, done, broken };
+
+  Tag tag;  ///< Of its statement. The step, `dt`, is declared by `time`.
+  std::string name;
+  /// One, or each case of a definition. None for the step of a model without `time`.
+  std::vector<const Node*> statements;
+  std::uint32_t id = none;  ///< Of the parameter, sort or state.
+  Progress progress = Progress::waiting;
+
+  const Node& statement() const { return *statements.front(); }
+  bool is_state() const { return tag == Tag::state || tag == Tag::definition; }
+};
+
+/// How a parameter's value is chosen, and from what.
+struct ParameterSource {
+  SortId sort = none;  ///< If it names one.
+  const Node* set = nullptr;
+  const std::string* typed = nullptr;  ///< After `--set`.
+};
+
+class Context {
+ public:
+  /// Gathers the names that the program declares.
+  Context(const Sources& files, const Program& read, Model& built);
+
+  const Sources& sources;
+  const Program& program;
+  Model& model;
+  SortTable sorts;
+  /// For constants: it was made before any variable.
+  Evaluator evaluator;
+  Diagnostics errors;
+
+  std::deque<Declaration> declarations;
+  Declaration step{Tag::time, "dt"};
+  std::vector<ParameterSource> parameters;
+  /// By state: a definition whose type is not yet known.
+  std::vector<bool> untyped;
+  /// Whether a sort takes any term, so that some names need no declaration.
+  bool has_open_terms = false;
+
+  Declaration* find(const std::string& name);
+  bool declares(const std::string& name, Tag tag);
+  /// Works it out, if that has not been done. Throws AlreadyReported if it is broken.
+  const Declaration& need(Declaration& declaration, Span needed_at = {});
+  /// Each after those that it mentions, cycles apart, so that `need` seldom has to recurse.
+  std::vector<Declaration*> in_dependency_order();
+
+  void declare_element(const Node& term) { elements_[term.text].insert(term.size()); }
+  /// Whether some sort lists this name, with this many arguments.
+  bool is_element(const Node& term) const;
+  /// How many arguments sorts give it; nothing if none lists it.
+  const std::set<std::size_t>* element_arities(const std::string& name) const;
+
+  /// Of statements that say the same thing, the one that counts; null if there are none.
+  const Node* outermost(const std::vector<const Statement*>& rivals, std::string_view what);
+
+  /// Runs a step, and reports its Error, placing it at `span` if it has no place. Returns whether
+  /// the step succeeded.
+  bool attempt(Span span, const std::function<void()>& action);
+  void report(const Error& error, Span span);
+  /// Throws an Error for a name that is not known, or AlreadyReported if it has an excuse.
+  [[noreturn]] void unknown(const Node& name, std::string message, std::string suggestion) const;
+  /// The closest of `others` and the declarations of these kinds. After many errors it stops
+  /// looking, since each search reads every name.
+  std::string guess(const std::string& name, std::initializer_list<Tag> tags,
+                    std::vector<std::string> others = {}) const;
+  std::string guess_element(const std::string& name) const;
+
+  /// Guards a recursion that input can make deep. Throws TooDeep past the limit.
+  class Descent {
+   public:
+    Descent(Context& context, Span span);
+    Descent(const Descent&) = delete;
+    Descent& operator=(const Descent&) = delete;
+    ~Descent() { --depth_; }
+
+   private:
+    std::size_t& depth_;
+  };
+
+  /// Takes out of the model, when it goes, all that was added since it was made.
+  class Scratch {
+   public:
+    explicit Scratch(Model& model);
+    Scratch(const Scratch&) = delete;
+    Scratch& operator=(const Scratch&) = delete;
+    ~Scratch();
+
+   private:
+    Model& model_;
+    std::size_t exprs_, variables_, states_, definitions_;
+  };
+
+ private:
+  void declare(const Node& statement);
+  void collect_mentions(const Node& node, std::vector<Declaration*>& mentioned);
+  Error cycle_through(const Declaration& declaration, Span span) const;
+
+  std::unordered_map<std::string, Declaration*> by_name_;
+  std::unordered_map<std::string, std::set<std::size_t>> elements_;
+  std::vector<const Declaration*> started_;
+  std::size_t depth_ = 0;
+};
+
+/// "1 argument", "2 arguments".
+std::string arguments_text(std::size_t count);
+
+}  // namespace ensue::resolve
