@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <queue>
 #include <set>
+#include <utility>
 
 #include "base/limits.hpp"
 #include "resolve/constants.hpp"
