@@ -102,6 +102,11 @@ struct Setting : Clause {
   ExprId from = none;
   ExprId to = none;
   ExprId period = none;
+
+  /// Whether it comes from a table. Its condition is then true, and its variables take the values
+  /// in `rows`, one row after another. Those are canonical, and lie in the variables' sorts.
+  bool loaded = false;
+  std::vector<Value> rows = {};
 };
 
 struct Model {
