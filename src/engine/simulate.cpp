@@ -15,4 +15,6 @@ Engine simulate(const Plan& plan, const RunOptions& options, Observer& observer)
   return Engine::events;
 }
 
+bool runs_natively(const Plan& /*plan*/) { return false; }
+
 }  // namespace ensue

@@ -14,6 +14,7 @@ enum class Engine : std::uint8_t { automatic, events, native };
 struct RunOptions {
   std::uint64_t seed = 0;
   Engine engine = Engine::automatic;
+  unsigned threads = 0;  ///< At most this many; 0 for all cores.
   /// Called every few milliseconds with the share of the run that is done. It may throw to stop.
   std::function<void(double)> progress = {};
 };
@@ -21,5 +22,8 @@ struct RunOptions {
 /// Returns the engine that ran it. Throws an Error for an error in the model, or if the native
 /// engine is asked for and cannot run it. What came before a model's error has been reported.
 Engine simulate(const Plan& plan, const RunOptions& options, Observer& observer);
+
+/// Whether the native engine takes the model.
+bool runs_natively(const Plan& plan);
 
 }  // namespace ensue
