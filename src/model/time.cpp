@@ -58,11 +58,13 @@ Time::Time(std::int64_t numerator, std::int64_t denominator)
 
 Time Time::reduce(Wide numerator, Wide denominator) {
   if (denominator == 0) throw Error({}, "division by zero in a time");
-  Wide divisor = denominator;
-  for (Wide rest = numerator; rest != 0;) divisor = std::exchange(rest, divisor % rest);
-  if ((divisor < 0) != (denominator < 0)) divisor = -divisor;
-  numerator /= divisor;
-  denominator /= divisor;
+  if (denominator != 1) {
+    Wide divisor = denominator;
+    for (Wide rest = numerator; rest != 0;) divisor = std::exchange(rest, divisor % rest);
+    if ((divisor < 0) != (denominator < 0)) divisor = -divisor;
+    numerator /= divisor;
+    denominator /= divisor;
+  }
   if (numerator > INT64_MAX || numerator < -INT64_MAX || denominator > INT64_MAX) overflow();
   Time time(static_cast<std::int64_t>(numerator));
   time.denominator_ = static_cast<std::int64_t>(denominator);
@@ -74,6 +76,12 @@ Time Time::of(Value number) {
   if (number.is(Kind::integer)) return number.as_integer();
   const double x = number.as_real();
   if (!std::isfinite(x)) overflow();
+  // Most times have few decimals, which a table of a million rows should not find out through text.
+  constexpr double millionths = 1e6;
+  if (const double scaled = std::round(x * millionths);
+      std::abs(scaled) < 1e15 && scaled / millionths == x) {
+    return {static_cast<std::int64_t>(scaled), static_cast<std::int64_t>(millionths)};
+  }
   const bool is_short_decimal = std::strtod(fmt::format("{:.14e}", x).c_str(), nullptr) == x;
   if (is_short_decimal) return decimal(x, 15);
   if (const auto fraction = simple_fraction(x)) return *fraction;

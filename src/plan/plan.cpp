@@ -59,9 +59,15 @@ void check_bindings(const Model& model, Join join, Diagnostics& problems) {
                       "bind it in an atom of the condition, outside `not` and arithmetic"});
 }
 
-void check_bindings(const Model& model, const Clause& clause, Diagnostics& problems) {
+void check_bindings(const Plan& plan, Graph::VertexId vertex, Diagnostics& problems) {
+  const Model& model = plan.model;
+  const Clause& clause = plan.graph.clause(vertex);
+  const auto [kind, index] = plan.graph.vertices()[vertex];
+  const bool is_loaded = kind == VertexKind::setting && model.settings[index].loaded;
   const std::size_t before = problems.size();
-  if (!clause.variables.empty()) check_bindings(model, plan_join(model, clause), problems);
+  if (!clause.variables.empty() && !is_loaded) {
+    check_bindings(model, plan_join(model, clause), problems);
+  }
   for (const ExprId expression : expressions_of(clause)) {
     walk(model, expression, [&](ExprId id) {
       if (binds_locals(model[id].op) && problems.size() == before) {
@@ -90,7 +96,7 @@ Plan::Plan(const Model& planned)
     problems = cycles.diagnostics();
   }
   for (Graph::VertexId id = model.states.size(); id < graph.vertices().size(); ++id) {
-    check_bindings(model, graph.clause(id), problems);
+    check_bindings(*this, id, problems);
   }
   throw_if_errors(problems);
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <deque>
+
 #include "base/limits.hpp"
 #include "engine/world/errors.hpp"
 
@@ -16,12 +18,17 @@ struct Interval {
   bool operator==(const Interval&) const = default;
 };
 
+using Intervals = absl::InlinedVector<Interval, 1>;
+
 // An input whose times are still fractions, because the clock must first admit them all.
 struct Draft {
   const Clause* source;
   Interval interval;
   std::vector<Assignment> assignments = {};
 };
+
+// The values that the variables of a loaded setting take; null for any other clause.
+using Table = const std::vector<Value>*;
 
 std::int64_t floor_of(Time time) {
   const std::int64_t quotient = time.numerator() / time.denominator();
@@ -53,12 +60,13 @@ class Preparation {
         if (kind == Graph::Vertex::Kind::setting) {
           add_setting(model_.settings[index]);
         } else if (plan_.constant[vertex] && plan_.constant[clause.effects[0].state]) {
-          add_instances(clause, model_.start, [] { return std::vector<Interval>(); });
+          add_instances(clause, nullptr, model_.start, [] { return Intervals(); });
         }
       });
     }
     Timetable timetable{make_clock(), {}};
     const Clock& clock = timetable.clock;
+    timetable.inputs.reserve(drafts_.size());
     for (Draft& draft : drafts_) {
       const auto [from, to, period] = draft.interval;
       at_place(draft.source->span, [&, from = from, to = to, period = period] {
@@ -72,24 +80,29 @@ class Preparation {
  private:
   void add_setting(const Setting& setting) {
     const auto is_clocked = [&](ExprId id) { return follows_clock(model_, id); };
+    const Table table = setting.loaded ? &setting.rows : nullptr;
+    const auto is_shared = [&](ExprId id) {
+      return id == none || free_variables(model_, id).empty();
+    };
+    const bool has_one_range = is_shared(setting.from) && is_shared(setting.to);
     if (setting.when != Setting::When::interval ||
         std::ranges::none_of(expressions_of(static_cast<const Clause&>(setting)), is_clocked)) {
-      add_instances(setting, model_.start, [&] { return std::vector{interval_of(setting)}; });
+      const bool is_same_for_all = has_one_range && is_shared(setting.period);
+      Intervals latest;
+      add_instances(setting, table, model_.start, [&] {
+        if (latest.empty() || !is_same_for_all) latest = {interval_of(setting)};
+        return latest;
+      });
       return;
     }
     // `time` and draws are taken anew in each step that the input touches.
     Interval range{model_.start, model_.end};
-    const auto is_shared = [&](ExprId id) {
-      return id == none || free_variables(model_, id).empty();
-    };
-    if (is_shared(setting.from) && is_shared(setting.to) && setting.period == none) {
-      range = interval_of(setting);
-    }
+    if (has_one_range && setting.period == none) range = interval_of(setting);
     for (std::int64_t step = floor_of((range.from - model_.start) / model_.step);; ++step) {
       const Time now = model_.start + model_.step * step;
       if (now >= range.to) break;
       world_.enter_step(step, now.real());
-      add_instances(setting, now, [&] {
+      add_instances(setting, table, now, [&] {
         world_.enter_step(0, model_.start.real());
         const Interval whole = interval_of(setting);
         world_.enter_step(step, now.real());
@@ -117,8 +130,8 @@ class Preparation {
     return {std::max(interval.from, model_.start), std::min(interval.to, model_.end)};
   }
 
-  static std::vector<Interval> parts_within(Interval whole, Time from, Time to) {
-    std::vector<Interval> parts;
+  static Intervals parts_within(Interval whole, Time from, Time to) {
+    Intervals parts;
     Time shift = 0;
     if (whole.period != 0 && from > whole.from) {
       shift = whole.period * floor_of((from - whole.from) / whole.period);
@@ -130,37 +143,59 @@ class Preparation {
     return parts;
   }
 
-  // Facts are set only after the search, which must not see the world change.
-  void add_instances(const Clause& clause, Time now,
-                     absl::FunctionRef<std::vector<Interval>()> intervals) {
+  void for_each_row(const Clause& clause, Values rows, absl::FunctionRef<void()> visit) {
+    const std::size_t width = clause.variables.size();
+    for (std::size_t first = 0; first < rows.size(); first += width) {
+      for (std::size_t i = 0; i < width; ++i) world_[clause.variables[i]] = rows[first + i];
+      visit();
+    }
+  }
+
+  void add_instances(const Clause& clause, Table table, Time now,
+                     absl::FunctionRef<Intervals()> intervals) {
     FirstError error;
     std::vector<Assignment> facts;
-    Tuple arguments;
-    Join join = plan_join(model_, clause);
-    world_.solve(clause, join, [&](Value status) {
-      if (!status.is_true()) return error.offer(failure_in(world_, clause, status, now.text()));
-      std::vector<Interval> times = intervals();
-      std::erase_if(times, [&](const Interval& part) {
-        return part.from >= part.to || part.from >= model_.end;
+    const auto set_facts = [&] {
+      for (const Assignment& fact : facts) add_fact(clause, fact, error);
+      facts.clear();
+    };
+    if (table != nullptr) {
+      for_each_row(clause, *table, [&] {
+        add_effects(clause, now, intervals(), facts, error);
+        set_facts();
       });
-      for (const Effect& effect : clause.effects) {
-        const bool is_fact = plan_.constant[effect.state];
-        if (!is_fact && times.empty()) continue;
-        const Value value = world_.outcome(effect, arguments);
-        if (value.is_failure()) {
-          const Time when = is_fact ? now : std::max(now, times.front().from);
-          error.offer(failure_in(world_, clause, value, when.text()));
-        } else if (is_fact && (value.is_definite() || effect.guard == none)) {
-          facts.push_back({atom_of(effect.state, arguments), value});
-        } else if (value.is_definite()) {
-          for (const Interval& part : times) {
-            add_input(clause, part, {atom_of(effect.state, arguments), value});
-          }
+    } else {
+      Join join = plan_join(model_, clause);
+      world_.solve(clause, join, [&](Value status) {
+        if (status.is_true()) return add_effects(clause, now, intervals(), facts, error);
+        error.offer(failure_in(world_, clause, status, now.text()));
+      });
+      set_facts();  // Only now, as a search must not see the world change.
+    }
+    error.raise();
+  }
+
+  void add_effects(const Clause& clause, Time now, Intervals times, std::vector<Assignment>& facts,
+                   FirstError& error) {
+    const auto is_void = [&](const Interval& part) {
+      return part.from >= part.to || part.from >= model_.end;
+    };
+    times.erase(std::ranges::remove_if(times, is_void).begin(), times.end());
+    for (const Effect& effect : clause.effects) {
+      const bool is_fact = plan_.constant[effect.state];
+      if (!is_fact && times.empty()) continue;
+      const Value value = world_.outcome(effect, arguments_);
+      if (value.is_failure()) {
+        const Time when = is_fact ? now : std::max(now, times.front().from);
+        error.offer(failure_in(world_, clause, value, when.text()));
+      } else if (is_fact && (value.is_definite() || effect.guard == none)) {
+        facts.push_back({atom_of(effect.state, arguments_), value});
+      } else if (value.is_definite()) {
+        for (const Interval& part : times) {
+          add_input(clause, part, {atom_of(effect.state, arguments_), value});
         }
       }
-    });
-    for (const Assignment& fact : facts) add_fact(clause, fact, error);
-    error.raise();
+    }
   }
 
   AtomId atom_of(StateId state, Values arguments) {
@@ -197,27 +232,25 @@ class Preparation {
     }
   }
 
-  Clock make_clock() const {
-    std::vector<std::pair<Time, Span>> times;
-    for (const Time time : {model_.start, model_.end, model_.step}) {
-      times.emplace_back(time, model_.time_span);
-    }
+  void for_each_time(absl::FunctionRef<void(Time)> visit) const {
+    const auto visit_all = [&](std::initializer_list<Time> times) {
+      std::ranges::for_each(times, visit);
+    };
+    at_place(model_.time_span, [&] { visit_all({model_.start, model_.end, model_.step}); });
     for (const Rule& rule : model_.rules) {
-      at_place(rule.span, [&] {
-        const auto& [e, f, g, h] = rule.timing;
-        for (const Time time : {e, f, g, h, (f - e) / delay_spacings}) {
-          times.emplace_back(time, rule.span);
-        }
-      });
+      const Timing& t = rule.timing;
+      at_place(rule.span, [&] { visit_all({t.e, t.f, t.g, t.h, (t.f - t.e) / delay_spacings}); });
     }
     for (const Draft& draft : drafts_) {
-      for (const Time time : {draft.interval.from, draft.interval.to, draft.interval.period}) {
-        times.emplace_back(time, draft.source->span);
-      }
+      const Interval& part = draft.interval;
+      at_place(draft.source->span, [&] { visit_all({part.from, part.to, part.period}); });
     }
+  }
+
+  Clock make_clock() const {
     Clock clock;
-    for (const auto& entry : times) at_place(entry.second, [&] { clock.admit(entry.first); });
-    for (const auto& entry : times) at_place(entry.second, [&] { clock.ticks(entry.first); });
+    for_each_time([&](Time time) { clock.admit(time); });
+    for_each_time([&](Time time) { clock.ticks(time); });
     clock.start = clock.ticks(model_.start);
     clock.end = clock.ticks(model_.end);
     clock.step = clock.ticks(model_.step);
@@ -228,8 +261,9 @@ class Preparation {
   const Plan& plan_;
   const Model& model_;
   std::vector<std::vector<const Clause*>> facts_;  ///< By state and row: who stated it.
-  std::vector<Draft> drafts_;
+  std::deque<Draft> drafts_;
   std::size_t assignments_ = 0;
+  Tuple arguments_;
 };
 
 }  // namespace
