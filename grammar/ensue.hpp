@@ -27,14 +27,16 @@ struct comment : seq<one<'#'>, star<not_one<'\n', '\r'>>> {};
 // Before `(` or an operator, these are ordinary names.
 struct statement_keyword
     : seq<whole_word<"include", "time", "delay", "param", "set", "sort", "state", "function",
-                     "define", "fact", "initially", "input", "rule", "show">,
+                     "define", "fact", "initially", "input", "load", "rule", "show", "property",
+                     "refuted", "measure", "run">,
           not_at<one<'('>>,
-          not_at<star<blank>, sor<one<'<', '>', '=', '+', '-', '*', '/', '&', '|', ',', ')'>,
+          not_at<star<blank>, sor<one<'<', '>', '=', '+', '-', '*', '/', '^', '&', '|', ',', ')', '@'>,
                                   text<"!=">, utf8::range<0x2190, 0x22FF>>>> {};
 struct next_statement : seq<line_break, star<blank>, statement_keyword> {};
 
 // A gap never reaches into the next statement, which is why statements need no terminator.
 struct gap : star<sor<blank, comment, seq<not_at<next_statement>, line_break>>> {};
+struct spacing : star<sor<blank, comment, line_break>> {};
 
 // ---- Tokens -------------------------------------------------------------------------------------
 
@@ -95,11 +97,21 @@ struct quantifier : node<Made, sor<seq<at<word<Word>, letter>, word<Word>>, sign
                          node<Tag::list, list<expect<binder, "a variable">, comma>>,
                          expect<colon, "`:`">, operand<expression>> {};
 
+// always level(1) <= 1        eventually[0, 8] wet
+struct square_list : node<Tag::list, sign<"[">, commas<expression>, expect<sign<"]">, "`,` or `]`">> {};
+struct starts_operand : sor<word_character, one<'[', '(', '`', '.', '-'>, text<"−">, text<"¬">, text<"∀">, text<"∃">> {};
+template <Tag Made, Text Word>
+struct prefix : node<Made, at<word<Word>, starts_operand>, word<Word>, maybe<square_list>, operand<expression>> {};
+struct temporal_prefix : seq<if_temporal, sor<prefix<Tag::always, "always">, prefix<Tag::eventually, "eventually">,
+                                              prefix<Tag::historically, "historically">, prefix<Tag::once, "once">>> {};
+
 struct primary : sor<number, string_literal, brackets, braces, conditional,
                      quantifier<Tag::exists, "exists", "∃">, quantifier<Tag::forall, "forall", "∀">,
-                     name_or_call> {};
+                     temporal_prefix, name_or_call> {};
 
-struct power : seq<primary, opt<suffix<Tag::power, sign<"^">, operand<nested<signed_term>>>>> {};
+// total @ fast @ T
+struct located : seq<primary, star<suffix<Tag::at, sign<"@">, expect<primary, "a time or a run">>>> {};
+struct power : seq<located, opt<suffix<Tag::power, sign<"^">, operand<nested<signed_term>>>>> {};
 struct signed_term : sor<node<Tag::negate, minus, operand<nested<signed_term>>>,
                          seq<sign<"+">, operand<nested<signed_term>>>, power> {};
 struct product : seq<signed_term, star<sor<suffix<Tag::multiply, sign<"*", "×", "·", "⋅">, operand<signed_term>>,
@@ -116,7 +128,11 @@ struct comparison : seq<range_or_sum, opt<sor<suffix<Tag::comparison, plus<compa
                                               suffix<Tag::membership, is_in, sort_expression>>>> {};
 
 struct negation : sor<node<Tag::negation, sor<word<"not">, sign<"¬">>, operand<nested<negation>>>, comparison> {};
-struct conjunction : seq<negation, opt<suffix<Tag::conjunction, plus<sign<"&", "∧">, operand<negation>>>>> {};
+struct succession;
+template <Tag Made, Text Word>
+struct infix : suffix<Made, word<Word>, maybe<square_list>, operand<nested<succession>>> {};
+struct succession : seq<negation, opt<if_temporal, sor<infix<Tag::until, "until">, infix<Tag::since, "since">>>> {};
+struct conjunction : seq<succession, opt<suffix<Tag::conjunction, plus<sign<"&", "∧">, operand<succession>>>>> {};
 struct disjunction : seq<conjunction, opt<suffix<Tag::disjunction, plus<sign<"|", "∨">, operand<conjunction>>>>> {};
 struct implication : seq<disjunction, opt<suffix<Tag::implication, sign<"=>", "⇒">, operand<expression>>>> {};
 struct expression : nested<implication> {};
@@ -128,7 +144,6 @@ struct declared_name : expect<name, "a name"> {};
 struct description : maybe<string_literal> {};
 struct is : expect<equals, "`=`"> {};
 struct signature : seq<declared_name, description, maybe<node<Tag::list, arguments>>, description> {};
-struct square_list : node<Tag::list, sign<"[">, commas<expression>, expect<sign<"]">, "`,` or `]`">> {};
 template <Text Word> struct clause : maybe<word<Word>, value> {};
 
 // include "loop.ens"
@@ -148,8 +163,11 @@ struct parameter : node<Tag::parameter, word<"param">, declared_name, descriptio
 // set beta = 0.5
 struct set : node<Tag::set, word<"set">, declared_name, is, value> {};
 
-// sort Node = {srs(Item), bias} + Body        sort Cell = 1..n
-struct sort : node<Tag::sort, word<"sort">, declared_name, is, sort_expression> {};
+// sort Node = {srs(Item), bias} + Body        sort Cell = 1..n        sort Person from "people.csv"
+struct file_name : expect<expression, "a file name in double quotes, or a parameter"> {};
+struct sort : node<Tag::sort, word<"sort">, declared_name,
+                   sor<node<Tag::table, word<"from">, file_name>,
+                       seq<expect<equals, "`=` or `from`">, sort_expression>>> {};
 
 // state at(Agent): Place default home persistent
 struct state_option : sor<node<Tag::fallback, word<"default">, value>, node<Tag::persistent, word<"persistent">>,
@@ -158,19 +176,25 @@ struct state : node<Tag::state, word<"state">, signature, maybe<colon, sort_expr
                     node<Tag::list, star<state_option>>> {};
 
 // function either(A, B) = 1 - (1 - A) * (1 - B)
-struct function : node<Tag::function, word<"function">, signature, is, value> {};
+struct function : node<Tag::function, word<"function">, signature, is, temporal<value>> {};
 
 // define active(I: Cell) = level(I) > 0
 struct definition : node<Tag::definition, word<"define">, signature, is, value> {};
 
+// load edge from "edges.csv"
+struct load : node<Tag::load, word<"load">, expect<name, "the name of a state">, expect<word<"from">, "`from`">,
+                   file_name> {};
+
 // fact edge(I, I + 1) for I in 1..n - 1
-// initially: at(A, home)
+// initially: at(A, home)        initially: load level from "start.csv"
 // input from 0 to 100 every 300: world_state(w, 0.6)
 struct consequent : expect<expression, "a consequent"> {};
-struct fact : node<Tag::fact, word<"fact">, opt<colon>, consequent, maybe<for_clause>> {};
-struct initially : node<Tag::initially, word<"initially">, opt<colon>, consequent, maybe<for_clause>> {};
+struct setting : sor<seq<at<spacing, word<"load">, not_at<word<"for">>, name>, spacing, load, node<Tag::omitted, success>>,
+                     seq<consequent, maybe<for_clause>>> {};
+struct fact : node<Tag::fact, word<"fact">, opt<colon>, setting> {};
+struct initially : node<Tag::initially, word<"initially">, opt<colon>, setting> {};
 struct input : node<Tag::input, word<"input">, clause<"at">, clause<"from">, clause<"to">, clause<"every">,
-                    expect<colon, "`:`">, consequent, maybe<for_clause>> {};
+                    expect<colon, "`:`">, setting> {};
 
 // rule notice "optional": raining & at(A, P) ->[0, 2, 1, 5] believes(A, wet(P))
 struct rule : node<Tag::rule, word<"rule">, maybe<name>, description, expect<colon, "`:` after the rule's name">,
@@ -179,12 +203,29 @@ struct rule : node<Tag::rule, word<"rule">, maybe<name>, description, expect<col
 // show feeling, level(_)
 struct show : node<Tag::show, word<"show">, commas<expression>> {};
 
+// property bounded "optional": always level(1) <= 1        refuted property fades: ...
+struct claim : seq<declared_name, description, expect<colon, "`:` after the property's name">,
+                   temporal<expect<expression, "a formula">>> {};
+struct property : node<Tag::property, word<"property">, claim> {};
+struct refuted : node<Tag::refuted, word<"refuted">, spacing, expect<word<"property">, "`property`">, claim> {};
+
+// measure peak = highest(total)
+struct measure : node<Tag::measure, word<"measure">, declared_name, description, is, temporal<value>> {};
+
+// run fast = this with rate = 0.2, n = 10 until 500 seed 3
+struct assignment : node<Tag::set, expect<name, "the name of a parameter">, is, operand<sum>> {};
+struct run_option : sor<seq<word<"with">, list<assignment, sor<comma, sign<"&", "∧">>>>,
+                        node<Tag::until, word<"until">, value>, node<Tag::seed, word<"seed">, value>> {};
+struct run : node<Tag::run, word<"run">, declared_name, description, is,
+                  expect<sor<string_literal, name>, "`this` or a file name in double quotes">,
+                  node<Tag::list, star<run_option>>> {};
+
 struct statement : seq<at<statement_keyword>, sor<rule, state, parameter, sort, definition, function, fact,
-                                                  initially, input, include, time, delay, set, show>> {};
+                                                  initially, input, load, include, time, delay, set, show,
+                                                  property, refuted, measure, run>> {};
 
 // ---- Files --------------------------------------------------------------------------------------
 
-struct spacing : star<sor<blank, comment, line_break>> {};
 struct statement_end : sor<eof, at<line_break>> {};
 
 // A file is read one of these at a time, and after an error `rest_of_statement` is passed over.

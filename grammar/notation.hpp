@@ -60,6 +60,17 @@ struct nested : seq<Rule> {
   static constexpr bool nests = true;
 };
 
+/// Within it `always`, `until` and their like are operators. Elsewhere they are ordinary names.
+template <class Rule>
+struct temporal : seq<Rule> {
+  static constexpr bool is_temporal = true;
+};
+
+/// Matches nothing, and only within `temporal`.
+struct if_temporal : success {
+  static constexpr bool asks_if_temporal = true;
+};
+
 template <Text What>
 struct missing : failure {
   static constexpr std::string_view expected = What.bytes.data();

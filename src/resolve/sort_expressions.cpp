@@ -99,6 +99,13 @@ class SortReader {
 
  private:
   std::int64_t bound(const Node& node) {
+    const auto is_sort = [&](const Node& part) {
+      return part.is(Tag::braces) || context_.declares(part.text, Tag::sort);
+    };
+    if (node.is(Tag::add) && std::ranges::any_of(node.children, is_sort)) {
+      throw Error(node.span, "a bound of a range must be a number",
+                  "in a sum of sorts, put the range in brackets: `S + (1..n)`");
+    }
     return whole_bound(model_, constant_value(context_, node), node.span);
   }
 

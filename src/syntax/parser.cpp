@@ -23,6 +23,7 @@ class Builder {
 
   std::vector<Node> nodes;
   std::size_t nesting = 0;
+  bool is_temporal = false;
 
   void end_token(const char* end) { token_end_ = offset(end); }
 
@@ -97,6 +98,10 @@ struct Build : pegtl::normal<Rule> {
     [[maybe_unused]] const std::size_t made = builder.nodes.size();
     if constexpr (requires { Rule::expected; }) builder.stop(Rule::expected, start);
     if constexpr (requires { Rule::nests; }) builder.descend(start);
+    if constexpr (requires { Rule::is_temporal; }) builder.is_temporal = true;
+    if constexpr (requires { Rule::asks_if_temporal; }) {
+      if (!builder.is_temporal) return false;
+    }
     const bool matched = pegtl::match<Rule, Apply, Rewind, Action, Control>(in, builder);
     if constexpr (requires { Rule::nests; }) --builder.nesting;
     if constexpr (builds && requires { Rule::is_lexeme; }) {
@@ -140,6 +145,7 @@ File parse_file(const Sources& sources, FileId file) {
       builder.nesting = 0;
     }
     builder.nodes.clear();
+    builder.is_temporal = false;
     done += in.byte();
   }
   return parsed;

@@ -42,8 +42,11 @@ constexpr auto habits = std::to_array<Habit>({
 });
 
 const std::vector<std::string> statement_keywords{
-    "include",  "time",   "delay", "param",     "set",   "sort", "state",
-    "function", "define", "fact",  "initially", "input", "rule", "show"};
+    "include",  "time",     "delay",   "param",     "set",   "sort", "state",
+    "function", "define",   "fact",    "initially", "input", "rule", "show",
+    "load",     "property", "refuted", "measure",   "run"};
+
+const std::vector<std::string> temporal_prefixes{"always", "eventually", "historically", "once"};
 
 bool is_word_byte(char byte) {
   return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '_';
@@ -101,7 +104,16 @@ std::string advise_on_statement(std::string_view rest) {
   return "every statement starts with a keyword, such as `param`, `sort`, `state` or `rule`";
 }
 
-std::string advise(const Stop& stop, std::string_view token) {
+std::string_view last_word(std::string_view text) {
+  const auto start = std::find_if_not(text.rbegin(), text.rend(), is_word_byte).base();
+  return {start, text.end()};
+}
+
+std::string advise(const Stop& stop, std::string_view previous, std::string_view token) {
+  if (std::ranges::count(temporal_prefixes, previous) > 0 || token == "until" || token == "since") {
+    return "temporal operators stand only in properties and measures; a model looks back with "
+           "`prev` or a rule's timing";
+  }
   if (std::ranges::count(statement_keywords, token) > 0) {
     return "a statement starts on a new line";
   }
@@ -110,8 +122,13 @@ std::string advise(const Stop& stop, std::string_view token) {
     return "join atoms with `&`, and write decimals with a point";
   }
   if (token == ")") return "the brackets do not match";
-  return suggest(token, {"default", "persistent", "open", "within", "from", "step", "every", "then",
-                         "else", "for", "mod", "lambda"});
+  const std::string guess = suggest(
+      token, {"default", "persistent", "open", "within", "from", "step", "every", "then", "else",
+              "for", "mod", "lambda", "until", "since", "with", "seed", "property"});
+  if (!guess.empty()) return guess;
+  // A misspelt prefix is read as a name, so the parser stops just after it.
+  return suggest(previous,
+                 {"always", "eventually", "historically", "once", "exists", "forall", "not"});
 }
 
 }  // namespace
@@ -153,7 +170,7 @@ Diagnostic explain(const Stop& stop, std::string_view text, FileId file) {
                       wants_statement ? "a statement" : stop.expected, token),
           habit != nullptr  ? std::string(habit->advice)
           : wants_statement ? advise_on_statement(rest)
-                            : advise(stop, token)};
+                            : advise(stop, last_word(text.substr(0, stop.last_token_end)), token)};
 }
 
 }  // namespace ensue::syntax

@@ -27,6 +27,7 @@ enum class Tag : std::uint8_t {
   comprehension,  ///< TERM, CONDITION, as in `level(I) for active(I)`.
   braces,         ///< MEMBERS.
   range,          ///< FIRST, LAST.
+  table,          ///< FILE, as in `from "people.csv"`.
 
   negate,
   add,
@@ -54,6 +55,14 @@ enum class Tag : std::uint8_t {
   forall,
   binder,  ///< VARIABLE, SORT?.
 
+  at,      ///< EXPRESSION, TIME or RUN.
+  always,  ///< BOUNDS?, FORMULA; likewise the next three.
+  eventually,
+  historically,
+  once,
+  until,  ///< FORMULA, BOUNDS?, FORMULA. In a run, only its END.
+  since,
+
   include,     ///< PATH.
   time,        ///< FROM?, TO?, STEP?.
   delay,       ///< LAMBDA.
@@ -66,11 +75,17 @@ enum class Tag : std::uint8_t {
   open,        ///< None.
   function,    ///< NAME, DESCRIPTION?, ARGUMENTS?, DESCRIPTION?, BODY.
   definition,  ///< The same.
-  fact,        ///< CONSEQUENT, CONDITION?.
+  load,        ///< STATE, FILE.
+  fact,        ///< CONSEQUENT or a `load`, CONDITION?.
   initially,   ///< The same.
   input,       ///< AT?, FROM?, TO?, EVERY?, CONSEQUENT, CONDITION?.
   rule,        ///< NAME?, DESCRIPTION?, ANTECEDENT, TIMING?, CONSEQUENT.
   show,        ///< PATTERNS.
+  property,    ///< NAME, DESCRIPTION?, FORMULA.
+  refuted,     ///< The same.
+  measure,     ///< NAME, DESCRIPTION?, EXPRESSION.
+  run,         ///< NAME, DESCRIPTION?, MODEL, a list of `set`, `until` and `seed`.
+  seed,        ///< VALUE.
 };
 
 struct Node {

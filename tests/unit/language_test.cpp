@@ -1,0 +1,148 @@
+// Runs every model under tests/language on each engine that takes it.
+// A model states what it expects in comments:
+//
+//   #> alarm: false, 3 true, 8 false    an atom's first value, then every change with its time
+//   #> level(1) at 2.5: 0.25            its value at one time; `none` is unknown or no value
+//   #> set beta=0.5                     as with --set
+//   #> end 20                           as with --end
+//   ... # error: TEXT                   on this line, with TEXT in its message or suggestion
+//   ... # warning: TEXT
+//   #> error: TEXT                      with no place in this file
+//
+// Any other error or warning fails the test. Files in a folder `parts` are only included.
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+#include <sstream>
+
+#include "resolve/load.hpp"
+#include "support/histories.hpp"
+#include "syntax/parser.hpp"
+
+using namespace ensue;
+using testing::Histories;
+
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Complaint {
+  Severity severity;
+  std::size_t line;  // 0 if it is not in the file.
+  std::string text;
+};
+
+struct Expectations {
+  Overrides overrides;
+  std::vector<Complaint> complaints;
+  std::vector<std::pair<std::string, std::string>> values;
+};
+
+std::pair<std::string, std::string> split(const std::string& text, std::string_view separator) {
+  const std::size_t at = text.find(separator);
+  if (at == std::string::npos) return {text, ""};
+  return {text.substr(0, at), text.substr(at + separator.size())};
+}
+
+Expectations read_expectations(const std::string& text) {
+  Expectations expected;
+  std::istringstream lines(text);
+  std::size_t number = 1;
+  for (std::string line; std::getline(lines, line); ++number) {
+    if (line.starts_with("#> set ")) {
+      const auto [name, value] = split(split(line, "set ").second, "=");
+      expected.overrides.parameters.push_back({name, value});
+    } else if (line.starts_with("#> end ")) {
+      expected.overrides.end = split(line, "end ").second;
+    } else if (line.starts_with("#> error: ")) {
+      expected.complaints.push_back({Severity::error, 0, split(line, ": ").second});
+    } else if (line.starts_with("#> ")) {
+      expected.values.push_back(split(line.substr(3), ": "));
+    }
+    for (const Severity severity : {Severity::error, Severity::warning}) {
+      const char* const mark = severity == Severity::error ? " # error: " : " # warning: ";
+      for (std::string rest = split(line, mark).second; !rest.empty();
+           rest = split(rest, mark).second) {
+        expected.complaints.push_back({severity, number, split(rest, " # ").first});
+      }
+    }
+  }
+  return expected;
+}
+
+void check_complaints(const Sources& sources, FileId file, const Diagnostics& found,
+                      std::vector<Complaint> expected) {
+  const std::string& text = sources[file].text;
+  for (const Diagnostic& diagnostic : found) {
+    const auto line = static_cast<std::size_t>(
+        diagnostic.span.file == file
+            ? 1 + std::count(text.begin(), text.begin() + diagnostic.span.begin, '\n')
+            : 0);
+    std::string said = diagnostic.message + "; " + diagnostic.suggestion;
+    for (const Note& note : diagnostic.notes) said += "; " + note.message;
+    const auto match = std::ranges::find_if(expected, [&](const Complaint& complaint) {
+      return complaint.severity == diagnostic.severity && complaint.line == line &&
+             said.find(complaint.text) != std::string::npos;
+    });
+    CHECK_MESSAGE((match != expected.end()), fmt::format("unexpected on line {}: {}", line, said));
+    if (match != expected.end()) expected.erase(match);
+  }
+  for (const Complaint& missed : expected) {
+    FAIL_CHECK(fmt::format("missing on line {}: {}", missed.line, missed.text));
+  }
+}
+
+void check_values(const Histories& histories, const Expectations& expected) {
+  for (const auto& expectation : expected.values) {
+    const auto [atom, time] = split(expectation.first, " at ");
+    const std::string found =
+        time.empty() ? histories.text(atom) : histories.text_at(atom, std::stod(time));
+    CHECK_MESSAGE(found == expectation.second, expectation.first);
+  }
+}
+
+void check_model(Sources& sources, const std::string& path) {
+  INFO(path);
+  const FileId file = sources.read(path);
+  const Expectations expected = read_expectations(sources[file].text);
+  CHECK_FALSE((expected.values.empty() && expected.complaints.empty()));
+  for (const Engine engine : {Engine::events, Engine::native}) {
+    INFO("on the ", std::string(engine == Engine::events ? "event" : "native"), " engine");
+    Diagnostics found;
+    try {
+      const Model model = load_ens(sources, path, expected.overrides);
+      found = model.warnings;
+      const Plan plan(model);
+      if (engine == Engine::native && !runs_natively(plan)) return;
+      check_values(Histories(plan, {.engine = engine}), expected);
+    } catch (const Error& error) {
+      found.insert(found.end(), error.diagnostics().begin(), error.diagnostics().end());
+      CHECK(expected.values.empty());
+    }
+    check_complaints(sources, file, found, expected.complaints);
+  }
+}
+
+}  // namespace
+
+TEST_CASE("language: each model under tests/language does what it says") {
+  std::vector<fs::path> paths;
+  for (const auto& entry : fs::recursive_directory_iterator(ENSUE_SOURCE_DIR "/tests/language")) {
+    const fs::path& path = entry.path();
+    if (path.extension() == ".ens" && path.parent_path().filename() != "parts")
+      paths.push_back(path);
+  }
+  REQUIRE_FALSE(paths.empty());
+  std::ranges::sort(paths);
+  for (const fs::path& path : paths) {
+    Sources sources;
+    check_model(sources, path.string());
+  }
+}
+
+TEST_CASE("language: PEGTL finds no fault in the grammar") {
+  CHECK(syntax::count_grammar_faults() == 0);
+}
