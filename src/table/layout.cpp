@@ -1,0 +1,171 @@
+#include "table/layout.hpp"
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "table/row.hpp"
+
+namespace ensue {
+namespace {
+
+constexpr std::size_t sample_rows = 200;
+
+// A row that is not empty.
+struct Line {
+  Row row;
+  std::size_t offset;
+  std::size_t number;
+  bool follows_gap;
+  bool is_comment;
+
+  std::size_t numbers() const {
+    return static_cast<std::size_t>(std::ranges::count_if(row.cells, looks_numeric));
+  }
+};
+
+// The first rows of a table, as one separator splits them.
+class Sample {
+ public:
+  Sample(std::string_view text, bool is_whole, char separator) : separator_(separator) {
+    bool follows_gap = false;
+    std::size_t number = 1;
+    for (std::size_t at = 0; at < text.size() && lines_.size() < sample_rows;) {
+      // NumPy and gnuplot write the header as a comment.
+      const bool is_comment = text[at] == '#' && text.substr(at).starts_with("# ");
+      if (is_comment) at += 2;
+      Row row;
+      row.split(text.substr(at), separator);
+      if (row.ending != Row::Ending::line_end && !is_whole && !lines_.empty()) break;
+      const bool is_empty = row.extent() == 0;
+      if (!is_empty && !text.substr(at).starts_with("sep=")) {
+        lines_.push_back({row, at, number, follows_gap, is_comment});
+      }
+      follows_gap = is_empty;
+      at += row.bytes;
+      number += row.lines;
+    }
+    measure();
+  }
+
+  bool is_empty() const { return lines_.empty(); }
+  /// How many rows it splits into equally many cells; none if it hardly splits at all.
+  std::size_t support() const { return width_ > 1 ? support_ : 0; }
+  bool ends_in_numbers() const { return lines_.back().numbers() > 1; }
+
+  Layout layout(const TableHints& hints) const {
+    Layout layout{.separator = separator_, .numbers = NumberStyle(separator_ == ';')};
+    const std::size_t header = find_header(hints, layout);
+    layout.offset = lines_[header].offset;
+    layout.line = lines_[header].number;
+    for (const Line& line : std::span(lines_).subspan(header + 1)) {
+      for (const std::string_view cell : line.row.cells) layout.numbers.learn(cell);
+    }
+    return layout;
+  }
+
+ private:
+  // Later rows count for more, since titles and notes stand on top.
+  void measure() {
+    std::map<std::size_t, std::size_t> rows_of_width;
+    for (const Line& line : lines_) {
+      if (line.is_comment) continue;
+      const std::size_t count = ++rows_of_width[line.row.cells.size()];
+      const bool is_stray = line.row.cells.size() == 1 && width_ > 1;
+      if (count > support_ || (count == support_ && !is_stray)) {
+        support_ = count;
+        width_ = line.row.cells.size();
+      }
+    }
+    used_.assign(width_, false);
+    for (const Line& line : lines_) {
+      if (line.is_comment || line.row.cells.size() != width_) continue;
+      for (std::size_t i = 0; i < width_; ++i) used_[i] = used_[i] || !line.row.cells[i].empty();
+    }
+  }
+
+  // Whether it has a cell above each column in use. Data frames leave the first without a name.
+  bool spans_table(const Line& line) const {
+    const auto& cells = line.row.cells;
+    for (std::size_t i = width_ > 1 ? 1 : 0; i < width_; ++i) {
+      if (used_[i] && (i >= cells.size() || cells[i].empty())) return false;
+    }
+    return true;
+  }
+
+  bool may_be_header(std::size_t i) const {
+    return i < lines_.size() && spans_table(lines_[i]) && lines_[i].numbers() == 0;
+  }
+  bool has_numbers(std::size_t i) const { return i < lines_.size() && lines_[i].numbers() > 0; }
+
+  std::size_t find_header(const TableHints& hints, Layout& layout) const {
+    const auto is_hinted = [&](const Line& line) {
+      return std::ranges::find_first_of(line.row.cells, hints.names, same_letters) !=
+             line.row.cells.end();
+    };
+    for (std::size_t i = 0; i < lines_.size(); ++i) {
+      if (!is_hinted(lines_[i]) || !may_be_header(i)) continue;
+      if (!lines_[i].is_comment || (has_numbers(i + 1) && !lines_[i + 1].is_comment)) return i;
+    }
+
+    const auto first = std::ranges::find_if(
+        lines_, [&](const Line& line) { return !line.is_comment && spans_table(line); });
+    // A row that is too wide is reported when it is read, under the header that it belongs to.
+    const auto named = std::ranges::find_if(lines_, [&](const Line& line) {
+      return !line.is_comment && line.numbers() == 0 && (is_hinted(line) || line.row.extent() > 1);
+    });
+    const auto top = static_cast<std::size_t>(first - lines_.begin());
+    if (first == lines_.end()) return 0;
+
+    // Notes can be as wide as a narrow table. An empty row then sets them off.
+    for (std::size_t i = top + 1; i < std::min(lines_.size(), top + 12); ++i) {
+      if (!lines_[i].follows_gap) continue;
+      if (may_be_header(i) && has_numbers(i + 1)) return i;
+      break;
+    }
+    if (!has_numbers(top)) {
+      if (width_ == 1 && may_be_header(top + 1) && lines_[top + 1].follows_gap) {
+        layout.objection = "this line may be a title, or the header of the table's one column";
+        layout.remedy = "remove the empty row below it, and the line too if it is a title";
+      }
+      return top;
+    }
+    if (top > 0 && lines_[top - 1].is_comment && may_be_header(top - 1)) return top - 1;
+    if (named < first) return static_cast<std::size_t>(named - lines_.begin());
+    layout.objection = "the table has no header: this row holds a number where a name is expected";
+    layout.remedy = "add a first row that names each column";
+    return top;
+  }
+
+  char separator_;
+  std::vector<Line> lines_;
+  std::size_t width_ = 0;
+  std::size_t support_ = 0;
+  std::vector<bool> used_;
+};
+
+}  // namespace
+
+std::optional<Layout> find_layout(std::string_view text, bool is_whole, const TableHints& hints) {
+  // On a tie the comma loses, because it also occurs within numbers.
+  Sample best(text, is_whole, ';');
+  for (const char separator : {'\t', ','}) {
+    Sample sample(text, is_whole, separator);
+    if (sample.is_empty()) return std::nullopt;
+    if (sample.support() > best.support() || (separator == ',' && best.support() == 0)) {
+      best = std::move(sample);
+    }
+  }
+  if (best.is_empty()) return std::nullopt;
+  Layout layout = best.layout(hints);
+  if (best.support() == 0 || !layout.objection.empty()) {
+    const Sample spaced(text, is_whole, ' ');
+    if (spaced.support() > 0 && (hints.least_columns > 1 || spaced.ends_in_numbers())) {
+      Layout with_spaces = spaced.layout(hints);
+      if (best.support() == 0 || with_spaces.objection.empty()) return with_spaces;
+    }
+  }
+  return layout;
+}
+
+}  // namespace ensue

@@ -1,0 +1,237 @@
+// The part of Table that finds rows and cells. cells.cpp converts them.
+#include "table/table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <utility>
+
+#include "base/limits.hpp"
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
+namespace ensue {
+namespace {
+
+constexpr std::size_t block_bytes = std::size_t{128} << 10;
+// The search for marks looks this far ahead, so the buffer has as many bytes to spare.
+constexpr std::size_t stride = 64;
+
+// A bit for each of the next bytes that is the separator, a quote, a blank or a control character.
+std::uint64_t marks_at(const char* text, char separator) {
+  std::uint64_t marks = 0;
+#ifdef __SSE2__
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < stride; i += sizeof(__m128i)) {
+    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text + i));
+    const __m128i low = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8('"')), bytes);
+    const __m128i found = _mm_or_si128(low, _mm_cmpeq_epi8(bytes, _mm_set1_epi8(separator)));
+    marks |= static_cast<std::uint64_t>(_mm_movemask_epi8(found)) << i;
+  }
+#else
+  for (std::size_t i = 0; i < stride; ++i) {
+    const bool found = text[i] == separator || static_cast<unsigned char>(text[i]) <= '"';
+    marks |= static_cast<std::uint64_t>(found) << i;
+  }
+#endif
+  return marks;
+}
+
+std::string counted_cells(std::size_t count) {
+  return fmt::format("{} cell{}", count, count == 1 ? "" : "s");
+}
+
+}  // namespace
+
+Table::Table(Sources& sources, std::string path, Span named_at, const TableHints& hints)
+    : sources_(sources), path_(std::move(path)) {
+  open(named_at);
+  const std::string_view start = unread().substr(0, 1024);
+  if (start.starts_with("PK\x03\x04") || start.starts_with("\xD0\xCF\x11\xE0")) {
+    throw Error({id_}, "this is a workbook, not a table in text", "save the sheet as CSV");
+  }
+  if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF")) {
+    throw Error({id_}, "this file is in UTF-16", "save it as UTF-8");
+  }
+  if (start.starts_with("\xEF\xBB\xBF")) at_ = 3;
+  read_header(hints);
+}
+
+void Table::open(Span named_at) {
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(path_, ignored)) file_.reset(std::fopen(path_.c_str(), "rb"));
+  if (!file_) {
+    id_ = sources_.read(path_, named_at);
+    buffer_ = sources_[id_].text;
+    file_bytes_ = filled_ = buffer_.size();
+    buffer_.resize(filled_ + stride);
+    return;
+  }
+  // It is an input of the command, although its text is too large to keep.
+  id_ = sources_.add(path_, "");
+  const std::uintmax_t size = std::filesystem::file_size(path_, ignored);
+  file_bytes_ = ignored ? 0 : size;
+  buffer_.resize(block_bytes + stride);
+  refill();
+  // A table may have so many columns that a block holds too few rows to tell its layout.
+  const auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
+  while (file_ && filled_ < limits::source_bytes / 2 &&
+         std::ranges::count_if(unread(), is_line_end) < 8) {
+    refill();
+  }
+}
+
+// Keeps what is unread, and adds at least as much again. A zero byte marks the end.
+void Table::refill() {
+  std::memmove(buffer_.data(), buffer_.data() + at_, filled_ - at_);
+  dropped_bytes_ += at_;
+  filled_ -= std::exchange(at_, 0);
+  buffer_.resize(std::max(buffer_.size(), (2 * filled_) + stride));
+  const std::size_t room = buffer_.size() - stride - filled_;
+  const std::size_t count = std::fread(buffer_.data() + filled_, 1, room, file_.get());
+  if (std::ferror(file_.get()) != 0) {
+    throw Error({}, fmt::format("cannot read {}: {}", path_, std::strerror(errno)));
+  }
+  filled_ += count;
+  buffer_[filled_] = '\0';
+  if (count < room) file_.reset();
+}
+
+void Table::read_header(const TableHints& hints) {
+  const std::optional<Layout> layout = find_layout(unread(), !file_, hints);
+  if (!layout) throw Error({id_}, "this table is empty: it has not even a header");
+  separator_ = layout->separator;
+  numbers_ = layout->numbers;
+  decimal_mark_ = numbers_.decimal_mark();
+  at_ += layout->offset;
+  next_line_ = layout->line;
+  take_row();
+  const std::string_view text(buffer_.data() + row_start_, row_.bytes);
+  header_ = quote(text.substr(0, text.find_last_not_of("\r\n") + 1));
+  if (!layout->objection.empty()) throw Error(header_, layout->objection, layout->remedy);
+  for (std::size_t i = 0; i < row_.cells.size(); ++i) {
+    const std::string_view name = row_.cells[i];
+    if (name.empty()) continue;
+    const auto begin = header_.begin + static_cast<std::uint32_t>(name.data() - text.data());
+    names_.emplace_back(name);
+    positions_.push_back(i);
+    name_spans_.push_back({header_.file, begin, begin + static_cast<std::uint32_t>(name.size())});
+  }
+}
+
+std::optional<std::size_t> Table::find(std::string_view name) const {
+  for (const bool is_exact : {true, false}) {
+    std::optional<std::size_t> found;
+    for (std::size_t i = 0; i < names_.size(); ++i) {
+      if (is_exact ? names_[i] != name : !same_letters(names_[i], name)) continue;
+      if (found) throw Error(name_spans_[i], fmt::format("two columns are named `{}`", name));
+      found = i;
+    }
+    if (found) return found;
+  }
+  return std::nullopt;
+}
+
+bool Table::next() { return split_plain() || split_any(); }
+
+// The fast way, for a row with the right number of cells, and without quotes or spare blanks.
+bool Table::split_plain() {
+  const std::size_t width = positions_.back() + 1;
+  const char separator = separator_;
+  const char* const first = buffer_.data() + at_;
+  if (row_.cells.size() != width || *first == '#') return false;
+  const char* start = first;
+  std::string_view* cell = row_.cells.data();
+  const std::string_view* const last = cell + width - 1;
+  for (const char* block = first;; block += stride) {
+    for (std::uint64_t marks = marks_at(block, separator); marks != 0; marks &= marks - 1) {
+      const char* mark = block + std::countr_zero(marks);
+      *cell = {start, static_cast<std::size_t>(mark - start)};
+      if (cell != last) {
+        if (*mark != separator || (separator == ' ' && mark == start)) return false;
+        start = mark + 1;
+        ++cell;
+        continue;
+      }
+      const bool is_empty = static_cast<std::size_t>(mark - first) < width;
+      if (*mark == '\r') ++mark;
+      if (*mark != '\n' || is_empty || (separator == ' ' && cell->empty())) return false;
+      row_start_ = std::exchange(at_, static_cast<std::size_t>(mark + 1 - buffer_.data()));
+      line_ = next_line_++;
+      return true;
+    }
+  }
+}
+
+bool Table::split_any() {
+  const std::size_t width = positions_.back() + 1;
+  while (at_ < filled_ || file_) {
+    take_row();
+    const std::string_view text(buffer_.data() + row_start_, at_ - row_start_);
+    const bool fits = row_.cells.size() >= width && row_.extent() <= width;
+    const bool is_comment = text.starts_with("# ") || (text.starts_with('#') && !fits);
+    if (row_.extent() == 0 || is_comment) continue;
+    if (fits) {
+      row_.cells.resize(width);
+      return true;
+    }
+    const bool is_long = row_.extent() > width;
+    const char* const advice =
+        !is_long ? "write a separator for each empty cell, and remove lines that are not data"
+        : separator_ == ',' ? "a cell with a comma in it needs quotes; numbers are best without"
+                            : "name every column, and put quotes around a cell with a separator";
+    throw Error(quote(is_long ? row_.cells[row_.extent() - 1] : row_.cells.back()),
+                fmt::format("row {} has {}, but the header has {}", line_,
+                            counted_cells(is_long ? row_.extent() : row_.cells.size()), width),
+                advice);
+  }
+  return false;
+}
+
+void Table::take_row() {
+  row_.split(unread(), separator_);
+  while (row_.ending != Row::Ending::line_end && file_ && filled_ - at_ <= limits::source_bytes) {
+    refill();
+    row_.split(unread(), separator_);
+  }
+  row_start_ = std::exchange(at_, at_ + row_.bytes);
+  line_ = std::exchange(next_line_, next_line_ + row_.lines);
+  if (row_.ending == Row::Ending::open_quote) {
+    throw Error(quote(row_.cells.back()), fmt::format("row {}: this quote is never closed", line_));
+  }
+  if (row_.bytes > limits::source_bytes) {
+    throw Error({id_}, fmt::format("row {} is longer than the limit of {} MB", line_,
+                                   limits::source_bytes >> 20));
+  }
+}
+
+std::size_t Table::estimated_rows() const {
+  const double share = static_cast<double>(dropped_bytes_ + at_) /
+                       static_cast<double>(std::max(file_bytes_, dropped_bytes_ + filled_));
+  return static_cast<std::size_t>(static_cast<double>(line_) / share);
+}
+
+// The file's text is not kept, so a message gets a copy in which all other lines are empty.
+Span Table::quote(std::string_view part) const {
+  const std::string_view text = std::string_view(buffer_).substr(row_start_, at_ - row_start_);
+  const auto offset = static_cast<std::size_t>(part.data() - text.data());
+  std::string copy(line_ - 1, '\n');
+  const auto begin = static_cast<std::uint32_t>(copy.size() + offset);
+  copy += text.substr(0, text.find_first_of("\r\n", offset + part.size()));
+  return {sources_.add(path_, std::move(copy)), begin,
+          begin + static_cast<std::uint32_t>(part.size())};
+}
+
+Error Table::error(std::size_t column, std::string_view cause, std::string suggestion) const {
+  return Error(quote(cell(column)),
+               fmt::format("row {}, column `{}`: {}", line_, names_[column], cause),
+               std::move(suggestion));
+}
+
+}  // namespace ensue

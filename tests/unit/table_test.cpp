@@ -1,0 +1,172 @@
+#include "table/table.hpp"
+
+#include <doctest/doctest.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "table/term_text.hpp"
+
+using namespace ensue;
+
+namespace {
+
+// The table with each cell read as any value, or the message that refuses it.
+std::string table_read(const std::string& text, const TableHints& hints = {2}) {
+  Sources sources;
+  sources.add("memory.csv", text);
+  const Sorts sorts;
+  Terms terms;
+  try {
+    Table table(sources, "memory.csv", {}, hints);
+    std::string result;
+    for (const std::string& name : table.names()) result += name + " ";
+    while (table.next()) {
+      result += "/ ";
+      for (std::size_t i = 0; i < table.names().size(); ++i) {
+        result += terms.text(table.value(i, Sorts::anything, sorts, terms)) + " ";
+      }
+    }
+    return result;
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+struct OneCell {
+  explicit OneCell(const std::string& cell)
+      : table((sources.add("memory.csv", "id,x\n1," + cell + "\n"), sources), "memory.csv") {
+    table.next();
+  }
+
+  Sources sources;
+  Table table;
+};
+
+}  // namespace
+
+TEST_CASE("table: it reads the same however it was saved") {
+  for (const std::string text : {
+           "t,x,who\n0,1234.5,ann\n1,-3,bob\n",
+           "\xEF\xBB\xBFt,x,who\r\n0,1234.5,ann\r\n1,-3,bob\r\n",
+           "t,x,who\r0,1234.5,ann\r1,-3,bob\r",
+           "t,x,who\r\r\n0,1234.5,ann\r\r\n1,-3,bob",
+           "t\tx\twho\n0\t1234.5\tann\n1\t-3\tbob\n",
+           "t;x;who\n0;1234,5;ann\n1;-3,0;bob\n",
+           "sep=;\nt;x;who\n0;1.234,5;ann\n1;\u22123;bob\n",
+           "t;x;who\n0;1\u00A0234,5;ann\n1;-3;bob\n",
+           "t,x,who\n0,\"1,234.5\",ann\n+1,-3E0,bob\n",
+           " t , x , who \n 0 , 1234.5 , ann \n1, -3, bob\n",
+           "t   x       who\n0   1234.5  ann \n1 -3 bob\n",
+           "t x who\n0,0 1234,5 ann\n1,0 -3,0 bob\n",
+           "\"t\",\"x\",\"who\"\n\"0\",\"1234.5\",\"ann\"\n\"1\",\"-3\",\"bob\"\n",
+           "\nt,x,who\n\n0,1234.5,ann\n  \n1,-3,bob\n,,\n,,\n\n",
+           "My data\nt,x,who\n0,1234.5,ann\n1,-3,bob\n",
+           "My data,,\nRows,2,\n,,\nt,x,who\n0,1234.5,ann\n1,-3,bob\n",
+           "Taken on Monday, by Ann, at home\n\nt,x,who\n0,1234.5,ann\n1,-3,bob\n",
+           "t,x,who,\n0,1234.5,ann,\n1,-3,bob,\n",
+           "t,x,who\n0,1234.5,ann,\n1,-3,bob,\n",
+           ",t,x,who\n0,0,1234.5,ann\n1,1,-3,bob\n",
+           "# t x who\n0 1.2345e3 ann\n# a remark\n1 -3 bob\n",
+           "# a, b, c\nt,x,who\n0,1234.5,ann\n1,-3,bob\n",
+       }) {
+    CAPTURE(text);
+    CHECK(table_read(text) == "t x who / 0 1234.5 ann / 1 -3 bob ");
+  }
+}
+
+TEST_CASE("table: cells are names and compounds too") {
+  CHECK(table_read("a,road(x,y)\nprice(home, 2.0),\"f(g(a),`b c`)\"\n") ==
+        "a road(x,y) / price(home,2) f(g(a),`b c`) ");
+  CHECK(table_read("a,b\nAnn (nurse),\"say \"\"hi\"\"\"\n,input(a)|told(b)\n") ==
+        "a b / `Ann (nurse)` `say \"hi\"` / unknown input(a)|told(b) ");
+  CHECK(table_read("name\nAnn Lee\nBob Ray\n", {1}) == "name / `Ann Lee` / `Bob Ray` ");
+  CHECK(table_read("a,b\ne\u0301,\u00E9\n") == "a b / \u00E9 \u00E9 ");
+  Terms terms;
+  CHECK(terms.text(term_from_text("f([1.0,a],[])", terms, Numbers::as_written)) == "f([1.0,a],[])");
+}
+
+TEST_CASE("table: the other numbers say what a mark means") {
+  CHECK(table_read("a;b\n1,234;2\n") == "a b / 1.234 2 ");
+  CHECK(table_read("a;b\n1.234;2\n") == "a b / 1.234 2 ");
+  CHECK(table_read("a;b\n1.234;2.000,5\n") == "a b / 1234 2000.5 ");
+  CHECK(table_read("a\tb\n1,234\t0,5\n") == "a b / 1.234 0.5 ");
+  CHECK(table_read("a;b\n1.234;0,5\n") == "row 2, column `a`: `1.234` may mean 1.234 or 1234");
+  CHECK(table_read("a,b\n\"1,234\",2\n") == "row 2, column `a`: `1,234` may mean 1.234 or 1234");
+}
+
+TEST_CASE("table: what cannot be read is refused with its cause") {
+  CHECK(table_read("") == "this table is empty: it has not even a header");
+  CHECK(table_read("1,2\n3,4\n").starts_with("the table has no header"));
+  CHECK(table_read("ann,1\nbob,n/a\ncy,2\n").starts_with("the table has no header"));
+  CHECK(table_read("People\n\nname\nann\n", {1}).starts_with("this line may be a title"));
+  CHECK(table_read("People\n\nname\nann\n", {1, {"name"}}) == "name / ann ");
+  CHECK(table_read("a,b\n1,2\n3\n") == "row 3 has 1 cell, but the header has 2");
+  CHECK(table_read("a,b\n1,2,5\n3,4,5\n") == "row 2 has 3 cells, but the header has 2");
+  CHECK(table_read("a,b\n1,\"x\ny\"\n1,\"2\n") == "row 4: this quote is never closed");
+  CHECK(table_read("a,b\n1,caf\xE9\n") == "row 2, column `b`: this text is not UTF-8");
+  CHECK(table_read("\xFF\xFEt") == "this file is in UTF-16");
+}
+
+TEST_CASE("table: a bad cell is never a number or a truth") {
+  for (const std::string cell : {"abc", "1.2.3", "12kg", "-", "NaN", "inf", "1e999", "0x10", "1 2",
+                                 "#DIV/0!", "(3)", "3-", "+-3", "5%", "1e"}) {
+    CAPTURE(cell);
+    CHECK_THROWS_AS(OneCell(cell).table.number(1), Error);
+    CHECK_THROWS_AS(OneCell(cell).table.truth(1), Error);
+  }
+  CHECK_THROWS_WITH(OneCell("2").table.truth(1),
+                    "row 2, column `x`: `2` is neither true nor false");
+  CHECK(OneCell("TRUE").table.truth(1).is_true());
+  CHECK(OneCell("0.0").table.truth(1).is_false());
+  CHECK(OneCell("").table.number(1) == Value());
+  CHECK(OneCell("NA").table.number(1) == Value());
+  CHECK(OneCell(".5").table.number(1) == Value::real(0.5));
+  CHECK(OneCell("0.30000000000000004").table.number(1) == Value::real(0.1 + 0.2));
+  CHECK(OneCell("0.30000000000000004").table.time(1) == Time(3, 10));
+  CHECK(OneCell("9007199254740993").table.number(1) == Value::integer(9007199254740993));
+}
+
+TEST_CASE("table: a cell must lie in its sort") {
+  Sorts sorts;
+  Terms terms;
+  const SortId people = sorts.list("Person", std::array{terms.name("anna"), terms.name("007")});
+  CHECK(OneCell("007").table.value(1, people, sorts, terms) == terms.name("007"));
+  CHECK_THROWS_WITH(OneCell("2.5").table.value(1, Sorts::integers, sorts, terms),
+                    "row 2, column `x`: `2.5` is not a whole number");
+  OneCell misspelt("anma");
+  try {
+    misspelt.table.value(1, people, sorts, terms);
+    FAIL("it was accepted");
+  } catch (const Error& error) {
+    const Diagnostic& diagnostic = error.diagnostics().front();
+    CHECK(diagnostic.message == "row 2, column `x`: `anma` is not in the sort `Person`");
+    CHECK(diagnostic.suggestion == "did you mean `anna`?");
+    CHECK(misspelt.sources.text(diagnostic.span) == "anma");
+  }
+}
+
+TEST_CASE("table: rows may cross the blocks in which a file is read") {
+  const std::filesystem::path path =
+      std::filesystem::temp_directory_path() / ("ensue-" + std::to_string(getpid()) + ".csv");
+  constexpr std::int64_t rows = 40'000;
+  {
+    std::ofstream file(path, std::ios::binary);
+    file << "n,note,twice\r\n";
+    for (std::int64_t n = 0; n < rows; ++n) {
+      const std::string note = n == 500 ? std::string(300'000, 'x') : n % 7 == 0 ? "\"a,b\"" : "c";
+      file << n << ',' << note << ',' << 2 * n << "\r\n";
+    }
+  }
+  Sources sources;
+  Table table(sources, path);
+  std::int64_t right = 0;
+  for (std::int64_t n = 0; table.next(); ++n) {
+    right += static_cast<int>(table.number(0) == Value::integer(n) &&
+                              table.number(2) == Value::integer(2 * n) &&
+                              table.line() == static_cast<std::size_t>(n) + 2);
+  }
+  std::filesystem::remove(path);
+  CHECK(right == rows);
+}
