@@ -8,6 +8,13 @@
 #include "model/operators.hpp"
 
 namespace ensue {
+namespace {
+
+bool is_real_arithmetic(const Expr& node) {
+  return node.op >= Op::add && node.op <= Op::multiply && node.type == Type::real;
+}
+
+}  // namespace
 
 // Most operands are leaves, which are not worth a call.
 inline Value Evaluator::operand(ExprId id) {
@@ -18,11 +25,44 @@ inline Value Evaluator::operand(ExprId id) {
   return evaluate(id);
 }
 
+inline double Evaluator::real_operand(ExprId id, Value& failure) {
+  const Expr& node = model_[id];
+  if (is_real_arithmetic(node)) return compute(node, failure);
+  const Value value = node.op == Op::variable    ? bindings_[node.ref]
+                      : node.op == Op::constant  ? node.constant
+                      : node.op == Op::parameter ? model_.parameters[node.ref].value
+                                                 : evaluate(id);
+  if (value.is(Kind::real)) [[likely]]
+    return value.as_real();
+  if (value.is(Kind::integer)) return value.as_real();
+  failure =
+      worse(failure, value.is_definite() ? Value::fault(Fault::not_a_number, id, value) : value);
+  return 0;
+}
+
+// Most of a numeric model's time is spent here, so doubles travel bare.
+double Evaluator::compute(const Expr& node, Value& failure) {
+  const ExprId* const operands = node.operands.data();
+  const double a = real_operand(operands[0], failure);
+  const double b = real_operand(operands[1], failure);
+  if (node.op == Op::multiply) return a * b;
+  return node.op == Op::add ? a + b : a - b;
+}
+
 Value Evaluator::evaluate(ExprId id) {
   const Expr& node = model_[id];
+  if (is_real_arithmetic(node)) {
+    Value failure = Value::truth(true);
+    const double result = compute(node, failure);
+    return failure.is_true() ? Value::real(result) : failure;
+  }
   if (node.op < Op::negate || node.op > Op::identical) return evaluate_rare(id);
   const Value a = operand(node.operands[0]);
-  if (node.operands.size() == 1) return apply(node, id, a);
+  if (node.operands.size() == 1) {
+    const bool is_finite_real = a.is(Kind::real) && std::isfinite(a.as_real());
+    if (is_finite_real && node.op == Op::canonical) return canonical(a);
+    return is_finite_real && node.op == Op::finite ? a : apply(node, id, a);
+  }
   const Value b = operand(node.operands[1]);
   if ((a.is(Kind::real) && b.is_number()) || (b.is(Kind::real) && a.is(Kind::integer))) {
     if (node.op == Op::multiply) return Value::real(a.as_real() * b.as_real());

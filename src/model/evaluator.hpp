@@ -36,6 +36,9 @@ class Evaluator {
 
  private:
   Value operand(ExprId id);
+  /// Of arithmetic whose type is real. What its operands fail with goes into `failure`.
+  double compute(const Expr& node, Value& failure);
+  double real_operand(ExprId id, Value& failure);
   Value evaluate_rare(ExprId id);
   Value build(const Expr& compound);
   Value in_range(const Expr& node, ExprId id);

@@ -22,6 +22,11 @@ Type wider(Type a, Type b) {
   return std::max(a, b) == Type::real ? Type::real : Type::any;
 }
 
+bool is_gap(Value a, Value b) {
+  return a.is(Kind::real) || !b.is(a.kind()) || a.as_integer() >= b.as_integer() ||
+         a.as_integer() + 1 != b.as_integer();
+}
+
 void check_size(const std::string& name, std::size_t size) {
   if (size <= limits::sort_elements) return;
   throw Error({}, fmt::format("the sort `{}` has more than the limit of {} elements", name,
@@ -30,12 +35,7 @@ void check_size(const std::string& name, std::size_t size) {
 
 }  // namespace
 
-std::uint32_t Sort::position(Value value) const {
-  if (shape == Shape::range) {
-    const std::uint64_t offset =
-        static_cast<std::uint64_t>(value.as_integer()) - static_cast<std::uint64_t>(first);
-    return value.is(Kind::integer) && offset < size ? static_cast<std::uint32_t>(offset) : none;
-  }
+std::uint32_t Sort::search(Value value) const {
   if (size <= 8) {
     const auto found = std::ranges::find(elements, value);
     return found == elements.end() ? none : static_cast<std::uint32_t>(found - elements.begin());
@@ -62,13 +62,18 @@ SortId Sorts::range(std::string name, std::int64_t first, std::int64_t last) {
     size = std::min(width, limits::sort_elements) + 1;
   }
   check_size(name, size);
-  return add({std::move(name), Shape::range, Type::integer, first, size});
+  Sort sort{std::move(name), Shape::range, Type::integer, first, size};
+  sort.origin = Value::integer(first);
+  return add(std::move(sort));
 }
 
 SortId Sorts::list(std::string name, Values elements) {
   Sort sort{std::move(name)};
+  const bool is_run =
+      !elements.empty() && std::ranges::adjacent_find(elements, is_gap) == elements.end();
+  if (is_run) sort.origin = elements.front();
   for (const Value element : elements) {
-    if (!sort.positions.try_emplace(element, sort.size).second) continue;
+    if (!is_run && !sort.positions.try_emplace(element, sort.size).second) continue;
     sort.type = sort.size == 0 ? type_of(element) : wider(sort.type, type_of(element));
     sort.elements.push_back(element);
     check_size(sort.name, ++sort.size);
@@ -137,23 +142,19 @@ SortId Sorts::both(SortId a, SortId b, const Terms& terms) {
   return intersections_[pair] = shared.size() == sorts_[a].size ? a : list(std::move(name), shared);
 }
 
-bool Sorts::contains(SortId id, Value value, const Terms& terms) const {
-  const Sort& sort = sorts_[id];
+bool Sorts::describes(const Sort& sort, Value value, const Terms& terms) const {
   const auto in_part = [&](SortId part) { return contains(part, value, terms); };
   switch (sort.shape) {
-    case Shape::range:
-    case Shape::list: return sort.position(value) != none;
     case Shape::integers: return value.is(Kind::integer);
     case Shape::numbers: return value.is_number();
-    case Shape::anything: return true;
     case Shape::either: return std::ranges::any_of(sort.parts, in_part);
     case Shape::both: return std::ranges::all_of(sort.parts, in_part);
     case Shape::form:
       return terms.has_form(value, sort.form.functor, sort.form.arguments.size()) &&
              std::ranges::equal(sort.form.arguments, terms.arguments(value),
                                 [&](SortId part, Value x) { return contains(part, x, terms); });
+    default: return true;
   }
-  return false;
 }
 
 std::size_t Sorts::count(std::span<const SortId> sorts) const {

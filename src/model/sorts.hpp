@@ -42,6 +42,9 @@ struct Sort {
   std::unordered_map<Value, std::uint32_t, ValueHash> positions = {};
   Form form = {};
   std::vector<SortId> parts = {};  ///< Of `either` and `both`.
+  /// If the elements are consecutive integers or terms, the first of them. Most sorts are such a
+  /// run, and need no `positions`.
+  Value origin = {};
 
   bool is_finite() const { return shape <= Shape::list; }
   Value operator[](std::size_t position) const {
@@ -49,7 +52,15 @@ struct Sort {
                                  : elements[position];
   }
   /// In a finite sort; `none` for a value outside it.
-  std::uint32_t position(Value value) const;
+  std::uint32_t position(Value value) const {
+    if (!origin.is_definite()) return search(value);
+    const std::uint64_t offset = static_cast<std::uint64_t>(value.as_integer()) -
+                                 static_cast<std::uint64_t>(origin.as_integer());
+    return value.is(origin.kind()) && offset < size ? static_cast<std::uint32_t>(offset) : none;
+  }
+
+ private:
+  std::uint32_t search(Value value) const;
 };
 
 /// Whatever is built from finite sorts is finite. Each builder throws an Error without a place
@@ -73,7 +84,12 @@ class Sorts {
   SortId both(SortId a, SortId b, const Terms& terms);
 
   const Sort& operator[](SortId id) const { return sorts_[id]; }
-  bool contains(SortId id, Value value, const Terms& terms) const;
+  bool contains(SortId id, Value value, const Terms& terms) const {
+    if (id == numbers) return value.is_number();
+    if (id == anything) return true;
+    const Sort& sort = sorts_[id];
+    return sort.is_finite() ? sort.position(value) != none : describes(sort, value, terms);
+  }
 
   /// How many tuples the sorts allow together; SIZE_MAX if that is infinite or too many to count.
   std::size_t count(std::span<const SortId> sorts) const;
@@ -82,6 +98,7 @@ class Sorts {
 
  private:
   SortId add(Sort sort);
+  bool describes(const Sort& sort, Value value, const Terms& terms) const;
 
   std::vector<Sort> sorts_;
   std::unordered_map<std::uint64_t, SortId> intersections_;

@@ -1,5 +1,6 @@
 #include "model/terms.hpp"
 
+#include <absl/container/inlined_vector.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -60,7 +61,7 @@ Value Terms::make(Symbol functor, Values arguments) {
     throw Error({}, fmt::format("the model makes more than {} different terms", limits::terms));
   }
   // The arguments may be a view of `arguments_` itself.
-  const std::vector<Value> copy(arguments.begin(), arguments.end());
+  const absl::InlinedVector<Value, 8> copy(arguments.begin(), arguments.end());
   slots_[slot] = static_cast<TermId>(nodes_.size());
   nodes_.push_back({hash, functor, static_cast<std::uint32_t>(arguments_.size()),
                     static_cast<std::uint32_t>(copy.size()), depth});

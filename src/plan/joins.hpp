@@ -42,7 +42,8 @@ struct Step {
   Matcher matcher = {};
   ExprId source = none;
   std::vector<Join> branches = {};
-  std::uint32_t index = none;  ///< The engine's own handle, for a scan.
+  /// The engine's own handle: the index of a scan, or the row of an atom that is always the same.
+  std::uint32_t index = none;
 };
 
 struct Join {

@@ -5,13 +5,15 @@ namespace {
 
 using Use = Projection::Place::Use;
 
-bool hash_place(const Terms& terms, const Projection::Place*& next, Value value, Hash& hash) {
-  const Projection::Place& place = *next++;
-  if (place.use == Use::key) hash = value.hash(hash);
-  if (place.use != Use::enter) return true;
-  if (!terms.has_form(value, place.functor, place.arity)) return false;
-  for (const Value part : terms.arguments(value)) {
-    if (!hash_place(terms, next, part, hash)) return false;
+bool hash_parts(const Terms& terms, const Projection::Place*& next, Values parts, Hash& hash) {
+  for (const Value part : parts) {
+    const Projection::Place& place = *next++;
+    if (place.use == Use::key) {
+      hash = mix(hash, part);
+    } else if (place.use == Use::enter) {
+      if (!terms.has_form(part, place.functor, place.arity)) return false;
+      if (!hash_parts(terms, next, terms.arguments(part), hash)) return false;
+    }
   }
   return true;
 }
@@ -47,12 +49,10 @@ Match compile(const Model& model, ExprId id, const VariableSet& bound, Reach rea
 std::optional<Hash> Projection::hash(const Terms& terms, Values arguments, Value value) const {
   Hash hash = 0;
   const Place* next = places.data();
-  for (const Value argument : arguments) {
-    if (!hash_place(terms, next, argument, hash)) return std::nullopt;
-  }
-  const bool covers_value = next != places.data() + places.size();
-  if (covers_value && !hash_place(terms, next, value, hash)) return std::nullopt;
-  return hash;
+  if (!hash_parts(terms, next, arguments, hash)) return std::nullopt;
+  if (next == places.data() + places.size()) return hash;
+  if (next->use == Use::key) return mix(hash, value);
+  return hash_parts(terms, next, {&value, 1}, hash) ? std::optional(hash) : std::nullopt;
 }
 
 Matcher compile_patterns(const Model& model, std::span<const ExprId> patterns,

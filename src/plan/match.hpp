@@ -2,11 +2,20 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "plan/uses.hpp"
 
 namespace ensue {
+
+/// Extends a hash by a value. It serves tables only, and is cheaper than a hash that keys draws.
+inline Hash mix(Hash hash, Value value) {
+  __extension__ using Wide = unsigned __int128;
+  const Hash word = static_cast<Hash>(value.as_integer()) + (static_cast<Hash>(value.kind()) << 48);
+  const Wide product = Wide{hash ^ word ^ 0x632BE59BD9B4E019U} * 0x9E3779B97F4A7C15U;
+  return static_cast<Hash>(product) ^ static_cast<Hash>(product >> 64);
+}
 
 /// What to do with one argument of an atom, or with its value.
 struct Match {

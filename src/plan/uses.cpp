@@ -24,32 +24,6 @@ bool any_node(const Model& model, ExprId id, const Test& test) {
          });
 }
 
-// A variable that a conjunct could carry, and the variables from which its value would follow.
-struct Carrier {
-  VariableId variable;
-  VariableSet inputs;
-};
-
-std::vector<Carrier> carriers_in(const Model& model, ExprId condition) {
-  std::vector<Carrier> carriers;
-  const auto offer = [&](ExprId target, std::span<const ExprId> sources) {
-    if (model[target].op != Op::variable) return;
-    Carrier carrier{model[target].ref, {}};
-    for (const ExprId source : sources) add_free(model, source, carrier.inputs);
-    carriers.push_back(std::move(carrier));
-  };
-  for (const ExprId conjunct : conjuncts_of(model, condition)) {
-    const Expr& node = model[conjunct];
-    const std::span operands(node.operands);
-    if (node.op == Op::has_value) offer(operands.back(), arguments_of(node));
-    if (node.op == Op::equal) {
-      offer(operands[0], operands.last(1));
-      offer(operands[1], operands.first(1));
-    }
-  }
-  return carriers;
-}
-
 void mark_carried(const Model& model, const VariableSet& own, ExprId condition,
                   const std::vector<bool>& is_argument, std::vector<bool>& carried) {
   std::vector<Carrier> carriers = carriers_in(model, condition);
@@ -130,6 +104,26 @@ std::vector<ExprId> conjuncts_of(const Model& model, ExprId formula) {
     std::ranges::copy(conjuncts_of(model, operand), std::back_inserter(all));
   }
   return all;
+}
+
+std::vector<Carrier> carriers_in(const Model& model, ExprId condition) {
+  std::vector<Carrier> carriers;
+  const auto offer = [&](ExprId target, std::span<const ExprId> sources) {
+    if (model[target].op != Op::variable) return;
+    Carrier carrier{model[target].ref, {}};
+    for (const ExprId source : sources) add_free(model, source, carrier.inputs);
+    carriers.push_back(std::move(carrier));
+  };
+  for (const ExprId conjunct : conjuncts_of(model, condition)) {
+    const Expr& node = model[conjunct];
+    const std::span operands(node.operands);
+    if (node.op == Op::has_value) offer(operands.back(), arguments_of(node));
+    if (node.op == Op::equal) {
+      offer(operands[0], operands.last(1));
+      offer(operands[1], operands.first(1));
+    }
+  }
+  return carriers;
 }
 
 std::vector<bool> find_carried_variables(const Model& model) {

@@ -65,6 +65,14 @@ bool follows_clock(const Model& model, ExprId id);
 /// The members of a conjunction, however it is bracketed; otherwise the formula itself.
 std::vector<ExprId> conjuncts_of(const Model& model, ExprId formula);
 
+/// A variable that a conjunct could carry, and the variables from which its value would follow.
+struct Carrier {
+  VariableId variable;
+  VariableSet inputs;
+};
+
+std::vector<Carrier> carriers_in(const Model& model, ExprId condition);
+
 /// By variable: whether it only carries a value that the other variables determine, as V does in
 /// `level(I, V)`. Such a variable does not tell instances apart at any one time, so engines need
 /// not enumerate it, and draws are not keyed by it.

@@ -70,12 +70,28 @@ void narrow_by_guards(const Model& model, Guards guards, const VariableSet& key,
   known = reached;
 }
 
+// An integer variable plus or minus an integer that is known before the run.
+bool is_shift(const Model& model, ExprId id) {
+  const Expr& node = model[id];
+  if (node.op == Op::finite || node.op == Op::canonical) return is_shift(model, node.operands[0]);
+  if (node.op == Op::variable) return model.sort_of(node.ref).type == Type::integer;
+  if (node.op != Op::add && node.op != Op::subtract) return false;
+  const auto is_known = [&](ExprId part) {
+    const Op op = model[part].op;
+    return (op == Op::constant || op == Op::parameter) && model[part].type == Type::integer;
+  };
+  const ExprId left = node.operands[0];
+  const ExprId right = node.operands[1];
+  return is_known(right) ? is_shift(model, left)
+                         : node.op == Op::add && is_known(left) && is_shift(model, right);
+}
+
 ExprId find_invertible(const Model& model, const Expr& read, const VariableSet& unknown) {
   for (const ExprId argument : arguments_of(read)) {
     for (const ExprId part : compile_patterns(model, {&argument, 1}, {}, Reach::pure).skipped) {
       const VariableSet variables = free_variables(model, part);
       if (variables.size() == 1 && unknown.covers(variables) && is_pure(model, part) &&
-          model.sort_of(*variables.begin()).is_finite()) {
+          (is_shift(model, part) || model.sort_of(*variables.begin()).is_finite())) {
         return part;
       }
     }
@@ -101,6 +117,7 @@ Wake plan_wake(const Plan& plan, Graph::Reading reading, const Guards& guards) {
   wake.inverted = find_invertible(model, read, key.without(known));
   if (wake.inverted != none) {
     wake.inverted_variable = *free_variables(model, wake.inverted).begin();
+    wake.is_shift = is_shift(model, wake.inverted);
     known.add(wake.inverted_variable);
   }
   narrow_by_guards(model, guards, key, known, wake);

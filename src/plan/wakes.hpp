@@ -20,6 +20,7 @@ struct Wake {
   /// An argument such as `(I + 1) mod n`, which gives its one variable by a table of its values.
   ExprId inverted = none;
   VariableId inverted_variable = none;
+  bool is_shift = false;  ///< Whether it is like `I + 1`, which needs no table and no finite sort.
   /// Under `sum(level(J) for edge(I, J))`, a change to `level(J)` concerns the I with an edge to J.
   /// This joins the atoms that guard the place.
   std::optional<Join> guards = {};

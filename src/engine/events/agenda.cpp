@@ -4,7 +4,20 @@
 
 namespace ensue {
 
-FiringId Agenda::open(const Clause& source, std::span<const VariableId> variables) {
+Agenda::Agenda(World& world, Claims& claims, const std::vector<Input>& inputs, Tick from, Tick end)
+    : world_(world), claims_(claims), end_(end) {
+  for (const Input& input : inputs) {
+    for (const Assignment& assignment : input.assignments) claims.pin(assignment.atom);
+    if (input.from > from) {
+      waiting_.push_back(&input);
+    } else {
+      add_input(input, from);
+    }
+  }
+  std::ranges::sort(waiting_, std::greater(), &Input::from);
+}
+
+FiringId Agenda::open(const Clause& source, std::span<const VariableId> variables, Values values) {
   if (free_slots_.empty()) {
     free_slots_.push_back(firings_.size());
     firings_.emplace_back();
@@ -14,47 +27,38 @@ FiringId Agenda::open(const Clause& source, std::span<const VariableId> variable
   Firing& firing = firings_[slot];
   firing.source = &source;
   firing.variables = variables;
-  firing.binding.resize(variables.size());
-  for (std::size_t i = 0; i < variables.size(); ++i) firing.binding[i] = world_[variables[i]];
+  overwrite(firing.binding, values);
   return {slot, firing.generation};
 }
 
-void Agenda::close(FiringId firing) {
-  ++firings_[firing.slot].generation;
-  free_slots_.push_back(firing.slot);
-}
-
-std::vector<Agenda::Event>& Agenda::events_at(Tick time) {
-  if (latest_ != times_.end() && latest_->first == time) return latest_->second;
-  latest_ = times_.lower_bound(time);
-  if (latest_ == times_.end() || latest_->first != time) {
+Agenda::Moment& Agenda::add_moment(Tick time) {
+  latest_ = moments_.lower_bound(time);
+  if (latest_ == moments_.end() || latest_->first != time) {
     if (spare_.empty()) {
-      latest_ = times_.try_emplace(latest_, time);
+      latest_ = moments_.try_emplace(latest_, time);
     } else {
       spare_.key() = time;
-      latest_ = times_.insert(latest_, std::move(spare_));
+      latest_ = moments_.insert(latest_, std::move(spare_));
     }
   }
   return latest_->second;
 }
 
-void Agenda::schedule(Tick time, FiringId firing, const Assignments& claims,
-                      std::unique_ptr<Diagnostic> failure) {
+void Agenda::schedule(Tick time, FiringId firing, std::span<const Assignment> claims) {
   // Even a claim that will never be made is pinned: its instance compares later claims with it.
   for (const Assignment& claim : claims) claims_.pin(claim.atom);
   if (time >= end_) return;
-  Event& event = events_at(time).emplace_back();
-  event.firing = firing;
-  event.claims = claims;
-  event.failure = std::move(failure);
+  Moment& moment = moment_at(time);
+  moment.changes.push_back({firing, claims.size()});
+  for (const Assignment& claim : claims) moment.claims.push_back(claim);
+}
+
+void Agenda::schedule_failure(Tick time, FiringId firing, Diagnostic failure) {
+  if (time < end_) moment_at(time).failures.emplace_back(firing, std::move(failure));
 }
 
 void Agenda::schedule_end(Tick time, FiringId firing, const Input* input) {
-  if (time >= end_) return;
-  Event& event = events_at(time).emplace_back();
-  event.firing = firing;
-  event.is_last = true;
-  event.input = input;
+  if (time < end_) moment_at(time).ends.push_back({firing, input});
 }
 
 void Agenda::add_input(const Input& input, Tick now) {
@@ -64,50 +68,67 @@ void Agenda::add_input(const Input& input, Tick now) {
     shift = ((now - input.to) / input.period + 1) * input.period;
   }
   if (input.from + shift >= end_) return;
-  const FiringId firing = open(*input.source, {});
-  schedule(std::max(now, input.from + shift), firing,
-           {input.assignments.begin(), input.assignments.end()});
+  const FiringId firing = open(*input.source, {}, {});
+  schedule(std::max(now, input.from + shift), firing, input.assignments);
   schedule_end(input.to + shift, firing, &input);
 }
 
-void Agenda::withdraw(Firing& firing) {
-  for (const Assignment& claim : firing.claims) {
-    claims_.withdraw(claim.atom);
-    claims_.unpin(claim.atom);
+inline void Agenda::withdraw(const Moment& moment, Tick now) {
+  for (const auto [id, input] : moment.ends) {
+    Assignments& claims = firings_[id.slot].claims;
+    for (const Assignment& claim : claims) claims_.withdraw(claim.atom);
+    claims.clear();
+    close(id);
+    if (input != nullptr) add_input(*input, now);
   }
-  firing.claims.clear();
+  for (const Moment::Change& change : moment.changes) {
+    if (!is_open(change.firing)) continue;
+    for (const Assignment& claim : firings_[change.firing.slot].claims) {
+      claims_.withdraw(claim.atom);
+    }
+  }
+}
+
+inline void Agenda::make_claims(const Moment& moment, Tick now, const Clock& clock) {
+  std::vector<AtomId> contested;
+  const Assignment* next = moment.claims.data();
+  for (const auto [id, size] : moment.changes) {
+    const std::span claims(std::exchange(next, next + size), size);
+    if (!is_open(id)) {
+      for (const Assignment& claim : claims) claims_.unpin(claim.atom);
+      continue;
+    }
+    for (const Assignment& claim : claims) {
+      if (!claims_.make(claim)) contested.push_back(claim.atom);
+    }
+    overwrite(firings_[id.slot].claims, claims);
+  }
+  if (!contested.empty()) throw Error(describe_conflict(contested, clock.text(now)));
 }
 
 std::size_t Agenda::advance(Tick now, const Clock& clock) {
+  for (; !waiting_.empty() && waiting_.back()->from == now; waiting_.pop_back()) {
+    add_input(*waiting_.back(), now);
+  }
   if (next_time() != now) return 0;
-  if (latest_ == times_.begin()) latest_ = times_.end();
-  Times::node_type due = times_.extract(times_.begin());
-  std::vector<Event>& events = due.mapped();
+  if (latest_ == moments_.begin()) latest_ = moments_.end();
+  Moments::node_type due = moments_.extract(moments_.begin());
+  Moment& moment = due.mapped();
 
-  for (const Event& event : events) {
-    if (!is_open(event.firing)) continue;
-    withdraw(firings_[event.firing.slot]);
-    if (event.is_last) close(event.firing);
-    if (event.input != nullptr) add_input(*event.input, now);
-  }
-  FirstError error;
-  std::vector<AtomId> contested;
-  for (Event& event : events) {
-    if (!is_open(event.firing)) {
-      for (const Assignment& claim : event.claims) claims_.unpin(claim.atom);
-      continue;
+  withdraw(moment, now);
+  if (!moment.failures.empty()) {
+    FirstError error;
+    for (auto& [firing, failure] : std::exchange(moment.failures, {})) {
+      if (is_open(firing)) error.offer(std::move(failure));
     }
-    if (event.failure) error.offer(std::move(*event.failure));
-    for (const Assignment& claim : event.claims) {
-      if (!claims_.make(claim)) contested.push_back(claim.atom);
-    }
-    firings_[event.firing.slot].claims = std::move(event.claims);
+    error.raise();
   }
-  error.raise();
-  if (!contested.empty()) throw Error(describe_conflict(contested, clock.text(now)));
+  make_claims(moment, now, clock);
 
-  const std::size_t count = events.size();
-  events.clear();
+  const std::size_t count = moment.changes.size() + moment.ends.size();
+  moment.changes.clear();
+  moment.claims.clear();
+  moment.ends.clear();
   spare_ = std::move(due);
   return count;
 }

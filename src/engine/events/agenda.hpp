@@ -7,7 +7,6 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <vector>
 
 #include "engine/events/claims.hpp"
@@ -21,23 +20,27 @@ struct FiringId {
 
 class Agenda {
  public:
-  /// Nothing is scheduled from `end` on.
-  Agenda(World& world, Claims& claims, Tick end) : world_(world), claims_(claims), end_(end) {}
+  /// Only what falls in [from, end) is scheduled. The inputs must outlive the agenda.
+  Agenda(World& world, Claims& claims, const std::vector<Input>& inputs, Tick from, Tick end);
 
-  /// The world's present values of the variables name the instance in messages. Both the clause
-  /// and the variables must outlive the agenda.
-  FiringId open(const Clause& source, std::span<const VariableId> variables);
-  void close(FiringId firing);
+  /// The values of the variables name the instance in messages. Both the clause and the variables
+  /// must outlive the agenda.
+  FiringId open(const Clause& source, std::span<const VariableId> variables, Values values);
+  void close(FiringId firing) {
+    ++firings_[firing.slot].generation;
+    free_slots_.push_back(firing.slot);
+  }
 
-  /// The failure, if there is one, stops the run when the event comes.
-  void schedule(Tick time, FiringId firing, const Assignments& claims,
-                std::unique_ptr<Diagnostic> failure = {});
+  void schedule(Tick time, FiringId firing, std::span<const Assignment> claims);
+  /// It stops the run at that time, unless the firing has been closed.
+  void schedule_failure(Tick time, FiringId firing, Diagnostic failure);
   /// The input, if there is one, then has its next interval scheduled.
   void schedule_end(Tick time, FiringId firing, const Input* input = nullptr);
-  /// Schedules an input's intervals from `now` on, one at a time. It must outlive the agenda.
-  void add_input(const Input& input, Tick now);
 
-  Tick next_time() const { return times_.empty() ? never : times_.begin()->first; }
+  Tick next_time() const {
+    const Tick event = moments_.empty() ? never : moments_.begin()->first;
+    return waiting_.empty() ? event : std::min(event, waiting_.back()->from);
+  }
   /// Makes and withdraws the claims that are due, and returns how many events there were.
   /// Throws an Error for a conflict or a failed result.
   std::size_t advance(Tick now, const Clock& clock);
@@ -51,31 +54,48 @@ class Agenda {
     std::uint32_t generation = 0;
   };
 
-  struct Event {
-    FiringId firing;
-    bool is_last = false;
-    const Input* input = nullptr;
-    Assignments claims = {};
-    std::unique_ptr<Diagnostic> failure = {};
+  /// The events of one time.
+  struct Moment {
+    struct Change {
+      FiringId firing;
+      std::size_t size;  ///< How many of the moment's claims, in turn, are its own.
+    };
+    struct End {
+      FiringId firing;
+      const Input* input;
+    };
+
+    std::vector<Change> changes;
+    std::vector<Assignment> claims;
+    std::vector<End> ends;
+    std::vector<std::pair<FiringId, Diagnostic>> failures;
   };
 
-  using Times = std::map<Tick, std::vector<Event>>;
+  using Moments = std::map<Tick, Moment>;
 
   bool is_open(FiringId firing) const {
-    return firing.slot != none && firings_[firing.slot].generation == firing.generation;
+    return firings_[firing.slot].generation == firing.generation;
   }
-  std::vector<Event>& events_at(Tick time);
-  void withdraw(Firing& firing);
+  Moment& moment_at(Tick time) {
+    return latest_ != moments_.end() && latest_->first == time ? latest_->second : add_moment(time);
+  }
+  Moment& add_moment(Tick time);
+  /// Schedules the first of an input's intervals that has not ended by `now`.
+  void add_input(const Input& input, Tick now);
+  void withdraw(const Moment& moment, Tick now);
+  void make_claims(const Moment& moment, Tick now, const Clock& clock);
   Diagnostic describe_conflict(const std::vector<AtomId>& atoms, const std::string& when) const;
 
   World& world_;
   Claims& claims_;
   Tick end_;
+  /// Inputs that have not begun, the earliest last. A table may hold a million of them.
+  std::vector<const Input*> waiting_;
   std::vector<Firing> firings_;
   std::vector<std::uint32_t> free_slots_;
-  Times times_;
-  Times::iterator latest_ = times_.end();  ///< Most events go where the last one went.
-  Times::node_type spare_;                 ///< Kept so that a steady run allocates nothing.
+  Moments moments_;
+  Moments::iterator latest_ = moments_.end();  ///< Most events go where the last one went.
+  Moments::node_type spare_;                   ///< Kept so that a steady run allocates nothing.
 };
 
 }  // namespace ensue

@@ -6,57 +6,37 @@ std::uint32_t Seeds::group_of(const VariableSet& variables) {
   const auto known = std::ranges::find_if(
       groups_, [&](const Group& group) { return std::ranges::equal(group.variables, variables); });
   if (known != groups_.end()) return known - groups_.begin();
-  groups_.push_back({{variables.begin(), variables.end()}, rows_for(model_, variables)});
+  groups_.push_back({{variables.begin(), variables.end()},
+                     rows_for(model_, variables),
+                     std::vector<Value>(variables.size())});
   return groups_.size() - 1;
 }
 
 void Seeds::add(std::uint32_t group, World& world) {
   if (group == 0) return add_all();
   is_pending_ = true;
-  Group& seeds = groups_[group];
-  const Tuple seed = world.values_of(seeds.variables);
-  if (seeds.pending.find(seed) == none) seeds.rows.push_back(seeds.pending.add(seed));
+  Group& own = groups_[group];
+  for (std::size_t i = 0; i < own.variables.size(); ++i) own.scratch[i] = world[own.variables[i]];
+  const auto [row, is_new] = own.seeds.insert(own.scratch);
+  if (is_new) pending_.emplace_back(group, row);
 }
 
-Join& Seeds::join_of(Group& group) {
-  if (!group.join) group.join = plan_join(model_, clause_, VariableSet(group.variables));
-  return *group.join;
+void Seeds::plan(Group& group) {
+  group.join = plan_join(model_, clause_, VariableSet(group.variables));
 }
 
-void Seeds::drain(World& world, absl::FunctionRef<void(std::uint32_t, Values, Join&)> look) {
-  if (wants_all_) look(0, {}, join_of(groups_[0]));
-  for (std::uint32_t number = 1; number < groups_.size(); ++number) {
-    Group& group = groups_[number];
-    for (const RowId row : group.rows) {
-      if (!wants_all_) {
-        const Values seed = group.pending[row];
-        for (std::size_t i = 0; i < seed.size(); ++i) world[group.variables[i]] = seed[i];
-        look(number, seed, join_of(group));
-      }
-      group.pending.remove(row);
-    }
-    group.rows.clear();
-  }
-  is_pending_ = wants_all_ = false;
-}
-
-Alarms::Alarms(World& world) : world_(world), states_(world.model().states.size()) {
+Alarms::Alarms(World& world)
+    : world_(world), first_clause_(world.model().states.size()), states_(first_clause_) {
   const Graph& graph = world.plan().graph;
-  seeds_.reserve(graph.vertices().size() - states_.size());
-  for (Graph::VertexId clause = states_.size(); clause < graph.vertices().size(); ++clause) {
+  seeds_.reserve(graph.vertices().size() - first_clause_);
+  for (Graph::VertexId clause = first_clause_; clause < graph.vertices().size(); ++clause) {
     seeds_.emplace_back(world.model(), graph.clause(clause));
   }
   std::vector<std::vector<Wake>> wakes = plan_wakes(world.plan());
   for (StateId state = 0; state < states_.size(); ++state) {
-    const Model& model = world.model();
-    const bool has_one_atom = model.sorts.count(model.states[state].arguments) == 1;
-    for (Wake& wake : wakes[state]) {
-      if (has_one_atom && wake.seed.empty() && !wake.needs_old_value) {
-        states_[state].always.push_back(wake.reader);
-      } else {
-        add(states_[state], std::move(wake));
-      }
-    }
+    // In a larger table, a row may come to stand for another atom.
+    states_[state].is_plain = world.relation(state).rows().is_small();
+    for (Wake& wake : wakes[state]) add(states_[state], std::move(wake));
   }
 }
 
@@ -66,53 +46,78 @@ void Alarms::add(StateAlarms& state, Wake wake) {
     outline = state.outlines.insert(outline, {wake.matcher.projection});
   }
   Hash constants = 0;
-  for (const ExprId part : wake.matcher.key) constants = world_.argument(part).hash(constants);
+  for (const ExprId part : wake.matcher.key) constants = mix(constants, world_.argument(part));
   outline->alarms[constants].push_back(state.alarms.size());
   state.needs_old_value = state.needs_old_value || wake.needs_old_value;
+  state.is_plain = state.is_plain && wake.seed.empty() && !wake.needs_old_value;
   const std::uint32_t group = seeds(wake.reader).group_of(wake.seed);
   state.alarms.push_back({std::move(wake), group});
+}
+
+template <class Visit>
+void Alarms::for_each_alarm(AtomId atom, const Visit& visit) {
+  StateAlarms& state = states_[atom.state];
+  const Relation& relation = world_.relation(atom.state);
+  for (const Outline& outline : state.outlines) {
+    const auto hash = outline.projection.hash(world_.model().terms, relation.rows()[atom.row],
+                                              relation.value(atom.row));
+    const auto found = hash ? outline.alarms.find(*hash) : outline.alarms.end();
+    if (found == outline.alarms.end()) continue;
+    for (const std::uint32_t number : found->second) visit(state.alarms[number]);
+  }
+}
+
+const std::vector<Graph::VertexId>& Alarms::readers_of(AtomId atom) {
+  auto& by_row = states_[atom.state].readers;
+  if (atom.row >= by_row.size()) by_row.resize(atom.row + 1);
+  std::vector<Graph::VertexId>& readers = by_row[atom.row].emplace();
+  for_each_alarm(atom, [&](const Alarm& alarm) {
+    Value image;
+    if (matches(alarm.wake, atom, image)) readers.push_back(alarm.wake.reader);
+  });
+  return readers;
 }
 
 void Alarms::change(AtomId atom, Value value) {
   const StateAlarms& state = states_[atom.state];
   if (state.needs_old_value) ring(atom, true);
   world_.relation(atom.state).set(atom.row, value);
-  for (const Graph::VertexId reader : state.always) wake_all(reader);
-  ring(atom, false);
+  if (!state.is_plain) return ring(atom, false);
+  const bool is_known = atom.row < state.readers.size() && state.readers[atom.row];
+  for (const Graph::VertexId reader : is_known ? *state.readers[atom.row] : readers_of(atom)) {
+    wake_all(reader);
+  }
 }
 
 void Alarms::ring(AtomId atom, bool is_old) {
-  StateAlarms& state = states_[atom.state];
-  const Relation& relation = world_.relation(atom.state);
-  const Values arguments = relation.rows()[atom.row];
-  const Value value = relation.value(atom.row);
-  for (const Outline& outline : state.outlines) {
-    const auto hash = outline.projection.hash(world_.model().terms, arguments, value);
-    const auto found = hash ? outline.alarms.find(*hash) : outline.alarms.end();
-    if (found == outline.alarms.end()) continue;
-    for (const std::uint32_t number : found->second) {
-      Alarm& alarm = state.alarms[number];
-      const Wake& wake = alarm.wake;
-      if ((is_old && !wake.needs_old_value) || seeds(wake.reader).wants_all()) continue;
-      const std::vector<Match>& parts = wake.matcher.matches;
-      Value image;
-      bool matches = parts.size() == arguments.size() || value.is_definite();
-      for (std::size_t i = 0; matches && i < parts.size(); ++i) {
-        matches = match(parts[i], i < arguments.size() ? arguments[i] : value, image, wake);
-      }
-      if (matches) wake.inverted == none ? sow(alarm) : sow_inverted(alarm, image);
-    }
-  }
+  for_each_alarm(atom, [&](Alarm& alarm) {
+    const Wake& wake = alarm.wake;
+    const Seeds& reader = seeds(wake.reader);
+    if (reader.wants_all() || (is_old && !wake.needs_old_value)) return;
+    if (reader.is_cheap) return wake_all(wake.reader);
+    Value image;
+    if (matches(wake, atom, image)) wake.inverted == none ? sow(alarm) : sow_inverted(alarm, image);
+  });
 }
 
-// Like the world's own match, but it also notes what stands where the inverted expression does.
-bool Alarms::match(const Match& match, Value value, Value& inverted, const Wake& wake) {
-  if (match.action == Match::Action::skip && match.ref == wake.inverted) inverted = value;
-  if (!world_.match(match, value)) return false;
-  for (std::size_t i = 0; wake.inverted != none && i < match.parts.size(); ++i) {
-    this->match(match.parts[i], world_.model().terms.arguments(value)[i], inverted, wake);
+// Binds the wake's variables, and notes what stands where its inverted expression does.
+bool Alarms::matches(const Wake& wake, AtomId atom, Value& image) {
+  const Relation& relation = world_.relation(atom.state);
+  const Values arguments = relation.rows()[atom.row];
+  const std::vector<Match>& parts = wake.matcher.matches;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    const Value value = i < arguments.size() ? arguments[i] : relation.value(atom.row);
+    if (!value.is_definite() || !world_.match(parts[i], value)) return false;
+    if (wake.inverted != none) find_image(parts[i], value, wake.inverted, image);
   }
   return true;
+}
+
+void Alarms::find_image(const Match& match, Value value, ExprId inverted, Value& image) const {
+  if (match.action == Match::Action::skip && match.ref == inverted) image = value;
+  for (std::size_t i = 0; i < match.parts.size(); ++i) {
+    find_image(match.parts[i], world_.model().terms.arguments(value)[i], inverted, image);
+  }
 }
 
 void Alarms::sow(Alarm& alarm) {
@@ -130,8 +135,19 @@ void Alarms::sow(Alarm& alarm) {
 
 void Alarms::sow_inverted(Alarm& alarm, Value image) {
   const VariableId variable = alarm.wake.inverted_variable;
+  const Sort& sort = world_.model().sort_of(variable);
+  if (alarm.wake.is_shift) {
+    world_[variable] = Value::integer(0);
+    const Value shift = world_.argument(alarm.wake.inverted);
+    std::int64_t source = 0;
+    if (image.is(Kind::integer) && shift.is(Kind::integer) &&
+        !__builtin_sub_overflow(image.as_integer(), shift.as_integer(), &source) &&
+        world_.match({Match::Action::bind, variable}, Value::integer(source))) {
+      sow(alarm);
+    }
+    return;
+  }
   if (!alarm.inverse) {
-    const Sort& sort = world_.model().sort_of(variable);
     alarm.inverse.emplace(sort.size);
     for (std::size_t position = 0; position < sort.size; ++position) {
       world_[variable] = sort[position];

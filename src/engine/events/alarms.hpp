@@ -1,6 +1,8 @@
 // Turns changed atoms into seeds: the bindings of each clause that must be looked at again.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <unordered_map>
 #include <vector>
 
@@ -12,19 +14,14 @@ namespace ensue {
 /// The seeds that one clause has been given since it was last looked at.
 class Seeds {
  public:
-  /// Seeds that bind the same variables.
-  struct Group {
-    std::vector<VariableId> variables;
-    Rows pending;
-    std::vector<RowId> rows = {};
-    std::optional<Join> join = {};
-  };
-
   Seeds(const Model& model, const Clause& clause) : model_(model), clause_(clause) { group_of({}); }
 
-  /// Group 0 has no variables, and so stands for all instances.
+  /// Seeds that bind the same variables form a group. Group 0 has none, and so stands for all
+  /// instances.
   std::uint32_t group_of(const VariableSet& variables);
-  const std::vector<Group>& groups() const { return groups_; }
+  std::span<const VariableId> variables_of(std::uint32_t group) const {
+    return groups_[group].variables;
+  }
   bool is_pending() const { return is_pending_; }
   bool wants_all() const { return wants_all_; }
 
@@ -33,14 +30,43 @@ class Seeds {
   void add(std::uint32_t group, World& world);
 
   /// Binds each distinct seed in turn and calls `look(group, seed, join)`.
-  void drain(World& world, absl::FunctionRef<void(std::uint32_t, Values, Join&)> look);
+  template <class Look>
+  void drain(World& world, const Look& look) {
+    if (wants_all_) look(0, {}, join_of(groups_[0]));
+    for (const auto& [number, row] : pending_) {
+      Group& group = groups_[number];
+      if (!wants_all_) {
+        const Values seed = group.seeds[row];
+        for (std::size_t i = 0; i < seed.size(); ++i) world[group.variables[i]] = seed[i];
+        look(number, seed, join_of(group));
+      }
+      group.seeds.remove(row);
+    }
+    pending_.clear();
+    is_pending_ = wants_all_ = false;
+  }
+
+  /// Whether looking at all instances costs less than finding out which a change concerns.
+  bool is_cheap = false;
 
  private:
-  Join& join_of(Group& group);
+  struct Group {
+    std::vector<VariableId> variables;
+    Rows seeds;
+    std::vector<Value> scratch;
+    std::optional<Join> join = {};
+  };
+
+  Join& join_of(Group& group) {
+    if (!group.join) plan(group);
+    return *group.join;
+  }
+  void plan(Group& group);
 
   const Model& model_;
   const Clause& clause_;
   std::vector<Group> groups_;
+  std::vector<std::pair<std::uint32_t, RowId>> pending_;  ///< By group and row.
   bool is_pending_ = false;
   bool wants_all_ = false;
 };
@@ -49,7 +75,7 @@ class Alarms {
  public:
   explicit Alarms(World& world);
 
-  Seeds& seeds(Graph::VertexId clause) { return seeds_[clause - world_.model().states.size()]; }
+  Seeds& seeds(Graph::VertexId clause) { return seeds_[clause - first_clause_]; }
 
   /// Gives the atom its new value, and seeds to all whom that concerns.
   void change(AtomId atom, Value value);
@@ -78,21 +104,29 @@ class Alarms {
   struct StateAlarms {
     std::vector<Alarm> alarms;
     std::vector<Outline> outlines;
-    /// Readers that any change wakes whole, so that there is nothing to match.
-    std::vector<Graph::VertexId> always;
     bool needs_old_value = false;
+    /// Whether an atom always wakes the same readers, and wakes them whole. If so, they are kept
+    /// by row once they are known.
+    bool is_plain = true;
+    std::vector<std::optional<std::vector<Graph::VertexId>>> readers;
   };
 
   void add(StateAlarms& state, Wake wake);
   void note(Graph::VertexId clause) {
     if (!seeds(clause).is_pending()) woken_.push_back(clause);
   }
+  /// Calls `visit` with each alarm whose outline and constants the atom has.
+  template <class Visit>
+  void for_each_alarm(AtomId atom, const Visit& visit);
+  const std::vector<Graph::VertexId>& readers_of(AtomId atom);
   void ring(AtomId atom, bool is_old);
-  bool match(const Match& match, Value value, Value& inverted, const Wake& wake);
+  bool matches(const Wake& wake, AtomId atom, Value& image);
+  void find_image(const Match& match, Value value, ExprId inverted, Value& image) const;
   void sow(Alarm& alarm);
   void sow_inverted(Alarm& alarm, Value image);
 
   World& world_;
+  Graph::VertexId first_clause_;
   std::vector<Seeds> seeds_;
   std::vector<StateAlarms> states_;
   std::vector<Graph::VertexId> woken_;

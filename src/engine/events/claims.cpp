@@ -2,27 +2,24 @@
 
 namespace ensue {
 
-AtomId Claims::atom(StateId state, Values arguments) {
-  Relation& relation = world_.relation(state);
-  const RowId row = relation.rows().find(arguments);
-  if (row != none) return {state, row};
-  const AtomId added{state, relation.add(arguments)};
-  maybe_unused(added);
-  return added;
+Claims::Claims(World& world) : world_(world), standings_(world.model().states.size()) {
+  for (StateId state = 0; state < standings_.size(); ++state) {
+    if (!world.plan().constant[state]) cover_rows(state);
+  }
 }
 
-void Claims::forget_unused(absl::FunctionRef<void(AtomId)> forgotten) {
-  // An atom may be named twice, so each that goes is pinned until all have been looked at.
-  std::erase_if(unused_, [&](AtomId atom) {
-    Relation& relation = world_.relation(atom.state);
-    if (standing(atom).pins > 0 || relation.is_listed(atom.row)) return true;
-    relation.remove(atom.row);
-    forgotten(atom);
-    pin(atom);
-    return false;
-  });
-  for (const AtomId atom : unused_) standing(atom).pins = 0;
-  unused_.clear();
+void Claims::cover_rows(StateId state) {
+  const Rows& rows = world_.relation(state).rows();
+  standings_[state].resize(rows.capacity(), {.needs_no_review = rows.is_small()});
+}
+
+AtomId Claims::atom(StateId state, Values arguments) {
+  const auto [row, is_new] = world_.relation(state).insert(arguments);
+  if (is_new) {
+    if (row >= standings_[state].size()) cover_rows(state);
+    maybe_unused({state, row});
+  }
+  return {state, row};
 }
 
 }  // namespace ensue

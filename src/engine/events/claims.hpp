@@ -3,6 +3,7 @@
 // are forgotten, so that memory follows what holds now and not the length of the run.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "engine/world/timetable.hpp"
@@ -11,9 +12,18 @@ namespace ensue {
 
 using Assignments = absl::InlinedVector<Assignment, 2>;
 
+/// Like `assign`, but quick where the size stays the same, as it does from one step to the next.
+template <class List, class Item>
+void overwrite(List& list, std::span<const Item> items) {
+  if (list.size() != items.size()) list.resize(items.size());
+  Item* next = list.data();
+  for (const Item& item : items) *next++ = item;
+}
+
 class Claims {
  public:
-  explicit Claims(World& world) : world_(world), standings_(world.model().states.size()) {}
+  /// From now on, the world gets new rows only through `atom`.
+  explicit Claims(World& world);
 
   /// The atom's row, which stays until the next `forget_unused` or for as long as it is pinned.
   AtomId atom(StateId state, Values arguments);
@@ -22,17 +32,22 @@ class Claims {
     if (--standing(atom).pins == 0) maybe_unused(atom);
   }
   void maybe_unused(AtomId atom) {
-    if (!world_.relation(atom.state).rows().is_small()) unused_.push_back(atom);
+    if (!std::exchange(standing(atom).needs_no_review, true)) unused_.push_back(atom);
   }
 
   /// At one instant, withdraw all that ends before making any new claim. Returns false if the
   /// claim contradicts another.
   bool make(const Assignment& claim) {
     Standing& known = touch(claim.atom);
-    if (known.claims++ == 0) known.value = claim.value;
-    return known.value == claim.value;
+    if (known.claims++ > 0) return known.value == claim.value;
+    known.value = claim.value;
+    return true;
   }
-  void withdraw(AtomId atom) { --touch(atom).claims; }
+  /// Takes the claim's pin away too.
+  void withdraw(AtomId atom) {
+    --touch(atom).claims;
+    unpin(atom);
+  }
 
   /// Calls `change(atom, value)` for each atom whose claims now give it another value.
   template <class Change>
@@ -49,7 +64,18 @@ class Claims {
   }
 
   /// Calls `forgotten(atom)` for each row that it removes.
-  void forget_unused(absl::FunctionRef<void(AtomId)> forgotten);
+  template <class Forgotten>
+  void forget_unused(const Forgotten& forgotten) {
+    for (const AtomId atom : unused_) {
+      Standing& known = standing(atom);
+      Relation& relation = world_.relation(atom.state);
+      known.needs_no_review = false;
+      if (known.pins > 0 || relation.is_listed(atom.row)) continue;
+      relation.remove(atom.row);
+      forgotten(atom);
+    }
+    unused_.clear();
+  }
 
  private:
   struct Standing {
@@ -57,18 +83,17 @@ class Claims {
     std::uint32_t claims = 0;
     std::uint32_t pins = 0;
     bool is_touched = false;
+    /// It is in `unused_` already, or in a small table, whose rows stay for good.
+    bool needs_no_review = false;
   };
 
-  Standing& standing(AtomId atom) {
-    std::vector<Standing>& rows = standings_[atom.state];
-    if (atom.row >= rows.size()) rows.resize(atom.row + 1);
-    return rows[atom.row];
-  }
+  Standing& standing(AtomId atom) { return standings_[atom.state][atom.row]; }
   Standing& touch(AtomId atom) {
     Standing& known = standing(atom);
     if (!std::exchange(known.is_touched, true)) touched_.push_back(atom);
     return known;
   }
+  void cover_rows(StateId state);
 
   World& world_;
   std::vector<std::vector<Standing>> standings_;

@@ -23,14 +23,10 @@ class EventEngine {
         clock_(timetable.clock),
         passage_(passage),
         claims_(world),
-        agenda_(world, claims_, passage.to),
+        agenda_(world, claims_, timetable.inputs, passage.from, passage.to),
         alarms_(world),
         rank_(plan_.graph.vertices().size()) {
     if (observer != nullptr) reporter_.emplace(world, *observer);
-    for (const Input& input : timetable.inputs) {
-      for (const Assignment& assignment : input.assignments) claims_.pin(assignment.atom);
-      agenda_.add_input(input, passage.from);
-    }
     for (std::uint32_t rank = 0; rank < plan_.order.size(); ++rank) rank_[plan_.order[rank]] = rank;
     rules_.reserve(model_.rules.size());
     for (VertexId id = 0; id < rank_.size(); ++id) add_clause(id);
@@ -111,7 +107,7 @@ class EventEngine {
     for (const VertexId id : alarms_.woken()) {
       const auto [kind, index] = plan_.graph.vertices()[id];
       if (kind == VertexKind::rule) {
-        woken_rules_.push_back(id);
+        woken_rules_.push_back(&rules_[index]);
       } else if (model_.states[model_.definitions[index].effects[0].state].role ==
                  State::Role::memory) {
         memories_.push_back(id);
@@ -172,13 +168,7 @@ class EventEngine {
 
   void update_rules(Tick now) {
     FirstError error;
-    for (const VertexId id : woken_rules_) {
-      Stretches& rule = rules_[plan_.graph.vertices()[id].index];
-      alarms_.seeds(id).drain(world_, [&](std::uint32_t group, Values seed, Join& join) {
-        ++work_;
-        rule.look(group, seed, join, now, error);
-      });
-    }
+    for (Stretches* rule : woken_rules_) work_ += rule->update(now, error);
     woken_rules_.clear();
     error.raise();
   }
@@ -200,7 +190,7 @@ class EventEngine {
 
   std::priority_queue<std::uint32_t, std::vector<std::uint32_t>, std::greater<>> definitions_;
   std::vector<VertexId> memories_;  ///< Woken; they wait for the start of a step.
-  std::vector<VertexId> woken_rules_;
+  std::vector<Stretches*> woken_rules_;
   std::vector<Assignment> defined_;
   std::vector<Assignment> remembered_;  ///< Due at the next step.
   Tuple arguments_;

@@ -7,22 +7,32 @@
 namespace ensue {
 namespace {
 
+// A rule with no more instances than this, which were found with no more effort than that, is
+// quicker to search afresh than to follow through seeds.
+constexpr std::size_t few_stretches = 2;
+constexpr std::size_t little_effort = 32;
+
 std::vector<VariableId> as_list(const VariableSet& variables) {
   return {variables.begin(), variables.end()};
 }
 
 }  // namespace
 
-Stretches::Stretches(const Context& context, const Rule& rule, const Seeds& seeds)
+Stretches::Stretches(const Context& context, const Rule& rule, Seeds& seeds)
     : context_(context),
       rule_(rule),
+      seeds_(seeds),
       key_(as_list(key_variables(context.world.plan(), rule))),
       e_(context.clock.ticks(rule.timing.e)),
       f_(context.clock.ticks(rule.timing.f)),
       g_(context.clock.ticks(rule.timing.g)),
       h_(context.clock.ticks(rule.timing.h)),
       effects_vary_(key_.size() < rule.variables.size()),
-      rows_(rows_for(context.world.model(), VariableSet(key_))) {
+      has_one_instance_(std::ranges::all_of(
+          key_, [&](VariableId id) { return context.world.model().sort_of(id).size == 1; })),
+      fixed_atoms_(rule.effects.size()),
+      rows_(rows_for(context.world.model(), VariableSet(key_))),
+      key_values_(key_.size()) {
   if (!rule.timing.is_pure_delay()) {
     carried_ = as_list(VariableSet(rule.variables).without(VariableSet(key_)));
   }
@@ -31,47 +41,56 @@ Stretches::Stretches(const Context& context, const Rule& rule, const Seeds& seed
       effects_vary_ = true;
     }
   }
-  for (const Seeds::Group& group : seeds.groups()) {
-    Index& index = indexes_.emplace_back();
-    for (const VariableId variable : group.variables) {
-      index.columns.push_back(std::ranges::find(key_, variable) - key_.begin());
-    }
-  }
 }
 
-void Stretches::look(std::uint32_t group, Values seed, Join& join, Tick now, FirstError& error) {
+std::size_t Stretches::update(Tick now, FirstError& error) {
+  World& world = context_.world;
+  const std::size_t before = world.effort();
+  seeds_.drain(world, [&](std::uint32_t group, Values seed, Join& join) {
+    look(join, now, error);
+    if (group != 0) return end_unseen(group, seed, now);
+    for (std::size_t place = live_.size(); place-- > 0;) {
+      if (stretches_[live_[place]].seen != round_) remove(live_[place], now);
+    }
+    seeds_.is_cheap = live_.size() <= few_stretches && world.effort() - before <= little_effort;
+  });
+  return world.effort() - before;
+}
+
+inline void Stretches::look(Join& join, Tick now, FirstError& error) {
   World& world = context_.world;
   ++round_;
   world.solve(rule_, join, [&](Value status) {
     if (status.is_true()) return hold(now);
     error.offer(failure_in(world, rule_, status, context_.clock.text(now)));
   });
+}
 
-  // What agrees with the seed but was not found has stopped holding.
+// What agrees with the seed but was not found has stopped holding.
+void Stretches::end_unseen(std::uint32_t group, Values seed, Tick now) {
   const auto is_stale = [&](RowId row) { return stretches_[row].seen != round_; };
-  const Index& index = indexes_[group];
-  if (seed.empty()) {
-    for (std::size_t place = live_.size(); place-- > 0;) {
-      if (is_stale(live_[place])) remove(live_[place], now);
-    }
-  } else if (!is_partial(index)) {
+  if (seed.size() == key_.size()) {
     const RowId row = rows_.find(seed);
     if (row != none && is_stale(row)) remove(row, now);
-  } else {
-    for (RowId next = index.buckets.find(hash_of(seed)).first; next != none;) {
-      const RowId row = std::exchange(next, index.buckets.next(next));
-      const auto column = [&](std::uint32_t number) { return rows_[row][number]; };
-      if (is_stale(row) && std::ranges::equal(index.columns, seed, {}, column)) remove(row, now);
-    }
+    return;
+  }
+  const Index& index = index_for(group);
+  for (RowId next = index.buckets.find(hash_of(seed)).first; next != none;) {
+    const RowId row = std::exchange(next, index.buckets.next(next));
+    const auto column = [&](std::uint32_t number) { return rows_[row][number]; };
+    if (is_stale(row) && std::ranges::equal(index.columns, seed, {}, column)) remove(row, now);
   }
 }
 
 void Stretches::hold(Tick now) {
   World& world = context_.world;
-  const Tuple key = world.values_of(key_);
-  RowId row = rows_.find(key);
-  bool is_new = row == none;
-  if (is_new) row = add(key);
+  RowId row = 0;
+  bool is_new = false;
+  if (!has_one_instance_ || live_.empty()) {
+    for (std::size_t i = 0; i < key_.size(); ++i) key_values_[i] = world[key_[i]];
+    std::tie(row, is_new) = rows_.insert(key_values_);
+    if (is_new) add(row);
+  }
   Stretch& stretch = stretches_[row];
   stretch.seen = round_;
   if (!carried_.empty()) {
@@ -82,13 +101,14 @@ void Stretches::hold(Tick now) {
     }
     stretch.carried = std::move(carried);
   }
-  if (is_new) begin(stretch, now);
+  if (is_new) begin(row, now);
   if (is_new || effects_vary_) follow(stretch, now, is_new);
 }
 
-void Stretches::begin(Stretch& stretch, Tick now) {
+void Stretches::begin(RowId row, Tick now) {
   World& world = context_.world;
-  stretch.firing = context_.agenda.open(rule_, key_);
+  Stretch& stretch = stretches_[row];
+  stretch.firing = context_.agenda.open(rule_, key_, rows_[row]);
   stretch.start = now;
   stretch.delay = e_;
   if (e_ == f_) return;
@@ -97,28 +117,39 @@ void Stretches::begin(Stretch& stretch, Tick now) {
   stretch.delay += (f_ - e_) / delay_spacings * static_cast<Tick>(draw * (delay_spacings + 1));
 }
 
-// A failure travels with the event: it is an error only if the result comes to be stored.
-void Stretches::follow(Stretch& stretch, Tick now, bool is_new) {
+inline void Stretches::follow(Stretch& stretch, Tick now, bool is_new) {
   World& world = context_.world;
-  const Tick arrival = now + g_ + stretch.delay;
   world.enter_stretch(context_.clock, stretch.start);
   scratch_.clear();
-  std::unique_ptr<Diagnostic> failure;
+  Value failure;
+  AtomId* fixed = fixed_atoms_.data();
   for (const Effect& effect : rule_.effects) {
-    const Value value = world.outcome(effect, arguments_);
-    if (value.is_definite()) {
-      scratch_.push_back({context_.claims.atom(effect.state, arguments_), value});
-    } else if (value.is_failure() && !failure) {
-      failure =
-          std::make_unique<Diagnostic>(failure_in(world, rule_, value, context_.clock.text(now)));
-      failure->notes.push_back(
-          {{}, fmt::format("the result was due at time {}", context_.clock.text(arrival))});
+    AtomId atom = *fixed++;
+    const Value value =
+        atom.row == none ? world.outcome(effect, arguments_) : world.value_given(effect);
+    if (!value.is_definite()) {
+      if (!failure.is_failure()) failure = value;
+      continue;
     }
+    if (atom.row == none) {
+      atom = context_.claims.atom(effect.state, arguments_);
+      if (effect.guard == none && world.is_fixed(effect.state, effect.arguments)) fixed[-1] = atom;
+    }
+    scratch_.push_back({atom, value});
   }
-  if (!is_new && !failure && !stretch.has_failed && scratch_ == stretch.claims) return;
-  stretch.has_failed = failure != nullptr;
-  stretch.claims = scratch_;
-  context_.agenda.schedule(arrival, stretch.firing, scratch_, std::move(failure));
+  if (failure.is_failure()) fail(stretch, failure, now);
+  if (!is_new && std::ranges::equal(scratch_, stretch.claims)) return;
+  overwrite(stretch.claims, std::span<const Assignment>(scratch_));
+  context_.agenda.schedule(now + g_ + stretch.delay, stretch.firing, scratch_);
+}
+
+// A failure is an error only if the result comes to be stored.
+void Stretches::fail(const Stretch& stretch, Value failure, Tick now) {
+  const Clock& clock = context_.clock;
+  const Tick arrival = now + g_ + stretch.delay;
+  Diagnostic error = failure_in(context_.world, rule_, failure, clock.text(now));
+  error.notes.push_back({{}, fmt::format("the result was due at time {}", clock.text(arrival))});
+  context_.agenda.schedule_failure(arrival, stretch.firing, std::move(error));
 }
 
 void Stretches::end(const Stretch& stretch, Tick now) {
@@ -129,33 +160,38 @@ void Stretches::end(const Stretch& stretch, Tick now) {
   }
 }
 
-Hash Stretches::hash_in(const Index& index, RowId row) const {
-  Hash hash = 0;
-  for (const std::uint32_t column : index.columns) hash = rows_[row][column].hash(hash);
-  return hash;
+const Stretches::Index& Stretches::index_for(std::uint32_t group) {
+  const auto known = std::ranges::find(indexes_, group, &Index::group);
+  if (known != indexes_.end()) return *known;
+  Index& index = indexes_.emplace_back(Index{group});
+  for (const VariableId variable : seeds_.variables_of(group)) {
+    index.columns.push_back(std::ranges::find(key_, variable) - key_.begin());
+  }
+  for (const RowId row : live_) file(row, index);
+  return index;
 }
 
-RowId Stretches::add(Values key) {
-  if (live_.size() >= limits::atoms) {
+void Stretches::file(RowId row, Index& index) {
+  Hash hash = 0;
+  for (const std::uint32_t column : index.columns) hash = mix(hash, rows_[row][column]);
+  index.buckets.insert(hash, row);
+}
+
+void Stretches::add(RowId row) {
+  if (row >= limits::atoms) {
     throw Error(rule_.span, fmt::format("this rule has more than the limit of {} instances at "
                                         "one time",
                                         limits::atoms));
   }
-  const RowId row = rows_.add(key);
-  stretches_.resize(rows_.capacity());
+  if (row == stretches_.size()) stretches_.emplace_back();
   stretches_[row].place = live_.size();
   live_.push_back(row);
-  for (Index& index : indexes_) {
-    if (is_partial(index)) index.buckets.insert(hash_in(index, row), row);
-  }
-  return row;
+  for (Index& index : indexes_) file(row, index);
 }
 
 void Stretches::remove(RowId row, Tick now) {
   end(stretches_[row], now);
-  for (Index& index : indexes_) {
-    if (is_partial(index)) index.buckets.remove(hash_in(index, row), row);
-  }
+  for (Index& index : indexes_) index.buckets.remove(row);
   const std::uint32_t place = stretches_[row].place;
   live_[place] = live_.back();
   stretches_[live_[place]].place = place;

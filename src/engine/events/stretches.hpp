@@ -19,10 +19,11 @@ class Stretches {
     const Clock& clock;
   };
 
-  Stretches(const Context& context, const Rule& rule, const Seeds& seeds);
+  Stretches(const Context& context, const Rule& rule, Seeds& seeds);
 
-  /// Starts, updates and ends the stretches that agree with a seed, which is bound already.
-  void look(std::uint32_t group, Values seed, Join& join, Tick now, FirstError& error);
+  /// Starts, updates and ends the stretches that agree with the rule's seeds. Returns how much work
+  /// that was.
+  std::size_t update(Tick now, FirstError& error);
 
  private:
   struct Stretch {
@@ -31,42 +32,49 @@ class Stretches {
     Tick delay = 0;
     std::uint64_t seen = 0;
     std::uint32_t place = 0;  ///< In `live_`.
-    bool has_failed = false;
     Tuple carried;
     Assignments claims;  ///< The latest that were scheduled.
   };
 
-  /// The instances by the variables of one group of seeds, unless those are the whole key.
+  /// The instances by some of their variables, for a group of seeds that binds those.
   struct Index {
-    std::vector<std::uint32_t> columns;
+    std::uint32_t group;
+    std::vector<std::uint32_t> columns = {};
     Buckets buckets = {};
   };
 
+  void look(Join& join, Tick now, FirstError& error);
+  void end_unseen(std::uint32_t group, Values seed, Tick now);
   void hold(Tick now);
-  RowId add(Values key);
+  void add(RowId row);
   void remove(RowId row, Tick now);
-  void begin(Stretch& stretch, Tick now);
+  void begin(RowId row, Tick now);
   void follow(Stretch& stretch, Tick now, bool is_new);
+  void fail(const Stretch& stretch, Value failure, Tick now);
   void end(const Stretch& stretch, Tick now);
-  Hash hash_in(const Index& index, RowId row) const;
-  bool is_partial(const Index& index) const {
-    return !index.columns.empty() && index.columns.size() < key_.size();
-  }
+  /// Made on first use.
+  const Index& index_for(std::uint32_t group);
+  void file(RowId row, Index& index);
 
   Context context_;
   const Rule& rule_;
+  Seeds& seeds_;
   std::vector<VariableId> key_;
   /// Variables whose change starts a new stretch. Under a pure delay that makes no difference.
   std::vector<VariableId> carried_;
   Tick e_, f_, g_, h_;
   /// Whether the effects can change while the antecedent goes on holding.
   bool effects_vary_;
+  bool has_one_instance_;
+  /// By effect: the atom that it always sets, once that is known.
+  std::vector<AtomId> fixed_atoms_;
   Rows rows_;
   std::vector<Stretch> stretches_;
   std::vector<RowId> live_;
   std::vector<Index> indexes_;
   std::uint64_t round_ = 0;
-  Assignments scratch_;
+  std::vector<Assignment> scratch_;
+  std::vector<Value> key_values_;
   Tuple arguments_;
 };
 

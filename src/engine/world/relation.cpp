@@ -6,54 +6,57 @@
 
 namespace ensue {
 
+Relation::Relation(const Model& model, StateId state)
+    : model_(model),
+      state_(state),
+      fallback_(model.states[state].fallback),
+      has_closed_atoms_(!model.states[state].closed.empty()),
+      rows_(model.sorts, model.states[state].arguments) {
+  const std::vector<SortId>& sorts = model.states[state].arguments;
+  for (std::uint32_t place = 0; place < sorts.size(); ++place) {
+    if (sorts[place] != Sorts::anything) restricted_.emplace_back(place, sorts[place]);
+  }
+}
+
 Value Relation::read_unlisted(Values arguments) const {
+  if (fallback_.is_false()) return fallback_;
   if (misfit(arguments) == none) return model_.fallback(state_, arguments);
   return model_.states[state_].type == Type::truth ? Value::truth(false) : Value();
 }
 
-std::uint32_t Relation::misfit(Values arguments) const {
-  const std::vector<SortId>& sorts = model_.states[state_].arguments;
-  for (std::uint32_t i = 0; i < sorts.size(); ++i) {
-    if (!model_.sorts.contains(sorts[i], arguments[i], model_.terms)) return i;
-  }
-  return none;
-}
-
-RowId Relation::add(Values arguments) {
-  if (rows_.capacity() >= limits::atoms) {
-    throw Error(model_.states[state_].span,
-                fmt::format("`{}` has more than the limit of {} atoms at one time",
-                            model_.name_of(state_), limits::atoms));
-  }
-  const RowId row = rows_.add(arguments);
-  values_.resize(rows_.capacity());
-  is_listed_.resize(rows_.capacity());
-  values_[row] = fallback(row);
-  return row;
-}
-
-void Relation::set(RowId row, Value value) {
-  if (is_listed(row)) {
-    for (Index& index : indexes_) {
-      if (const auto hash = hash_in(index, row)) index.buckets.remove(*hash, row);
+std::pair<RowId, bool> Relation::insert(Values arguments) {
+  const auto [row, is_new] = rows_.insert(arguments);
+  if (!is_new) return {row, false};
+  if (row == values_.size()) {
+    if (row >= limits::atoms) {
+      throw Error(model_.states[state_].span,
+                  fmt::format("`{}` has more than the limit of {} atoms at one time",
+                              model_.name_of(state_), limits::atoms));
     }
+    values_.emplace_back();
+    marks_.emplace_back();
   }
-  values_[row] = value;
-  is_listed_[row] = value != fallback(row) ? 1 : 0;
+  marks_[row].is_closed = has_closed_atoms_ && model_.fallback(state_, rows_[row]).is_false();
+  values_[row] = fallback(row);
+  return {row, true};
+}
+
+inline void Relation::file(RowId row, Index& index) {
+  index.buckets.remove(row);
   if (!is_listed(row)) return;
-  for (Index& index : indexes_) {
-    if (const auto hash = hash_in(index, row)) index.buckets.insert(*hash, row);
-  }
+  const auto hash = index.projection.hash(model_.terms, rows_[row], values_[row]);
+  if (hash) index.buckets.insert(*hash, row);
+}
+
+void Relation::file(RowId row) {
+  for (Index& index : indexes_) file(row, index);
 }
 
 std::uint32_t Relation::index_by(const Projection& projection) {
   const auto known = std::ranges::find(indexes_, projection, &Index::projection);
   if (known != indexes_.end()) return known - indexes_.begin();
   Index& index = indexes_.emplace_back(Index{projection});
-  for (RowId row = 0; row < rows_.capacity(); ++row) {
-    if (!is_listed(row)) continue;
-    if (const auto hash = hash_in(index, row)) index.buckets.insert(*hash, row);
-  }
+  for (RowId row = 0; row < rows_.capacity(); ++row) file(row, index);
   return indexes_.size() - 1;
 }
 

@@ -10,17 +10,15 @@ namespace ensue {
 
 class Relation {
  public:
-  Relation(const Model& model, StateId state)
-      : model_(model), state_(state), rows_(model.sorts, model.states[state].arguments) {}
+  Relation(const Model& model, StateId state);
 
   const Rows& rows() const { return rows_; }
   Value value(RowId row) const { return values_[row]; }
   Value fallback(RowId row) const {
-    const State& state = model_.states[state_];
-    return state.closed.empty() ? state.fallback : model_.fallback(state_, rows_[row]);
+    return marks_[row].is_closed ? Value::truth(false) : fallback_;
   }
   /// Whether the row holds something other than its fallback. A removed row does not.
-  bool is_listed(RowId row) const { return is_listed_[row] != 0; }
+  bool is_listed(RowId row) const { return marks_[row].is_listed; }
 
   /// An atom outside the sorts is false, or has no value.
   Value read(Values arguments) const {
@@ -28,13 +26,24 @@ class Relation {
     return row != none ? values_[row] : read_unlisted(arguments);
   }
   /// The place of the first argument that is outside its sort, or `none`.
-  std::uint32_t misfit(Values arguments) const;
+  std::uint32_t misfit(Values arguments) const {
+    for (const auto& [place, sort] : restricted_) {
+      if (!model_.sorts.contains(sort, arguments[place], model_.terms)) return place;
+    }
+    return none;
+  }
 
-  /// A new row, within the sorts, that holds its fallback.
-  RowId add(Values arguments);
+  /// The row of an atom within the sorts, and whether it is new, in which case it holds its
+  /// fallback.
+  std::pair<RowId, bool> insert(Values arguments);
+  RowId add(Values arguments) { return insert(arguments).first; }
   /// The row must hold its fallback.
   void remove(RowId row) { rows_.remove(row); }
-  void set(RowId row, Value value);
+  void set(RowId row, Value value) {
+    values_[row] = value;
+    marks_[row].is_listed = value != fallback(row);
+    if (!indexes_.empty()) file(row);
+  }
 
   /// The handle of an index over the listed atoms, which is kept up from now on.
   std::uint32_t index_by(const Projection& projection);
@@ -45,17 +54,25 @@ class Relation {
     Projection projection;
     Buckets buckets = {};
   };
+  struct Marks {
+    bool is_listed = false;
+    bool is_closed = false;  ///< Whether one of the state's closed-world patterns matches it.
+  };
 
   Value read_unlisted(Values arguments) const;
-  std::optional<Hash> hash_in(const Index& index, RowId row) const {
-    return index.projection.hash(model_.terms, rows_[row], values_[row]);
-  }
+  /// Moves a row to the buckets where it now belongs.
+  void file(RowId row);
+  void file(RowId row, Index& index);
 
   const Model& model_;
   StateId state_;
+  Value fallback_;
+  bool has_closed_atoms_;
+  /// The arguments whose sorts do not take everything.
+  std::vector<std::pair<std::uint32_t, SortId>> restricted_;
   Rows rows_;
   std::vector<Value> values_;
-  std::vector<std::uint8_t> is_listed_;
+  std::vector<Marks> marks_;
   std::vector<Index> indexes_;
 };
 

@@ -16,9 +16,8 @@ class Search {
       : world_(world), model_(world.model()), found_(found) {}
 
   bool run(Join& join, std::size_t first, bool doubtful) {
-    for (std::size_t i = first; i < join.steps.size(); ++i) {
-      Step& step = join.steps[i];
-      const auto next = [&](bool more_doubt) { return run(join, i + 1, doubtful || more_doubt); };
+    ++world_.effort_;
+    for (Step& step : std::span(join.steps).subspan(first)) {
       switch (step.action) {
         case Step::Action::test: {
           const Value value = world_.evaluate(step.literal.formula);
@@ -30,21 +29,21 @@ class Search {
         case Step::Action::fetch:
         case Step::Action::assign: {
           Value status = Value::truth(true);
-          const Value value = look_up(step, status);
-          if (!status.is_true()) return despite(step, status, next);
+          const Value value =
+              step.index != none
+                  ? world_.relation(model_[step.literal.formula].ref).value(step.index)
+                  : look_up(step, status);
+          if (!status.is_true()) return branch(join, step, doubtful, status);
           if (!value.is_definite() || !world_.match(step.matcher.matches[0], value)) return true;
           break;
         }
         case Step::Action::each: {
           const VariableId variable = *step.matcher.binds.begin();
-          if (model_.sort_of(variable).size != 1)
-            return each(variable, [&] { return next(false); });
+          if (model_.sort_of(variable).size != 1) return branch(join, step, doubtful);
           world_[variable] = model_.sort_of(variable)[0];
           break;
         }
-        case Step::Action::range: return range(step, next);
-        case Step::Action::scan: return scan(step, probe(step), next);
-        case Step::Action::merge: return merge(step, next);
+        default: return branch(join, step, doubtful);
       }
     }
     return join.choices.empty() ? found_(doubtful) : choose(join, doubtful);
@@ -59,7 +58,21 @@ class Search {
     Buckets::Bucket bucket;
   };
 
-  Value look_up(const Step& step, Value& status) {
+  // Takes a step that may give several bindings, and the rest of the join for each.
+  bool branch(Join& join, Step& step, bool doubtful, Value failure = {}) {
+    const std::size_t rest = &step - join.steps.data() + 1;
+    const auto next = [&](bool more_doubt) { return run(join, rest, doubtful || more_doubt); };
+    switch (step.action) {
+      case Step::Action::each:
+        return each(*step.matcher.binds.begin(), [&] { return next(false); });
+      case Step::Action::range: return range(step, next);
+      case Step::Action::scan: return scan(step, probe(step), next);
+      case Step::Action::merge: return merge(step, next);
+      default: return despite(step, failure, next);
+    }
+  }
+
+  [[gnu::noinline]] Value look_up(Step& step, Value& status) {
     for (const ExprId part : step.matcher.key)
       status = worse_if_failed(status, world_.argument(part));
     if (step.action == Step::Action::assign) {
@@ -71,9 +84,14 @@ class Search {
       return value;
     }
     const Expr& atom = model_[step.literal.formula];
-    Tuple arguments;
+    Tuple arguments(arguments_of(atom).size());
     status = worse(status, world_.gather(arguments_of(atom), arguments));
-    return status.is_true() ? world_.relation(atom.ref).read(arguments) : Value();
+    if (!status.is_true()) return {};
+    const Relation& relation = world_.relation(atom.ref);
+    if (step.matcher.key.empty() && world_.is_fixed(atom.ref, arguments_of(atom))) {
+      step.index = relation.rows().find(arguments);
+    }
+    return relation.read(arguments);
   }
 
   static Value worse_if_failed(Value status, Value value) {
@@ -128,17 +146,24 @@ class Search {
     const Expr& atom = model_[step.literal.formula];
     Relation& relation = world_.relation(atom.ref);
     if (step.index == none) step.index = relation.index_by(step.matcher.projection);
-    Tuple key;
-    const Value status = world_.gather(step.matcher.key, key);
+    Value status = Value::truth(true);
+    Hash hash = 0;
+    for (const ExprId part : step.matcher.key) {
+      const Value value = world_.argument(part);
+      status = worse_if_failed(status, value);
+      hash = mix(hash, value);
+    }
     if (!status.is_true()) return {status, {.size = UINT32_MAX}};
-    if (atom.op == Op::holds) key.push_back(Value::truth(step.literal.positive));
-    return {status, relation.index(step.index).find(hash_of(key))};
+    if (atom.op == Op::holds) hash = mix(hash, Value::truth(step.literal.positive));
+    return {status, relation.index(step.index).find(hash)};
   }
 
-  bool scan(const Step& step, Probe probe, Next next) {
+  template <class Then>
+  bool scan(const Step& step, Probe probe, const Then& next) {
     if (!probe.status.is_true()) return despite(step, probe.status, next);
     const Relation& relation = world_.relation(model_[step.literal.formula].ref);
     for (RowId row = probe.bucket.first; row != none; row = relation.index(step.index).next(row)) {
+      ++world_.effort_;
       if (matches(step, relation, row) && !next(false)) return false;
     }
     return true;
@@ -159,10 +184,9 @@ class Search {
     const VariableSet& variables = step.matcher.binds;
     const std::vector<SortId> unsorted(variables.size(), Sorts::anything);
     Rows distinct(model_.sorts, unsorted);
-    for (Join& branch : step.branches) {
-      world_.search(branch, [&](bool /*doubtful*/) {
-        const Tuple binding = world_.values_of(variables);
-        if (distinct.find(binding) == none) distinct.add(binding);
+    for (Join& alternative : step.branches) {
+      world_.search(alternative, [&](bool /*doubtful*/) {
+        distinct.insert(world_.values_of(variables));
         return true;
       });
     }
@@ -184,7 +208,8 @@ class Search {
       fewest = other;
     }
     return scan(best->scan, fewest, [&](bool more_doubt) {
-      return run(rest_of(model_, join, *best), 0, doubtful || more_doubt);
+      return run(best->rest ? *best->rest : rest_of(model_, join, *best), 0,
+                 doubtful || more_doubt);
     });
   }
 
@@ -195,14 +220,6 @@ class Search {
 
 void World::search(Join& join, absl::FunctionRef<bool(bool)> found) {
   Search(*this, found).run(join, 0, false);
-}
-
-void World::solve(const Clause& clause, Join& join, absl::FunctionRef<void(Value)> found) {
-  search(join, [&](bool doubtful) {
-    const Value value = doubtful ? evaluate(clause.condition) : Value::truth(true);
-    if (value.is_true() || value.is(Kind::fault)) found(value);
-    return true;
-  });
 }
 
 }  // namespace ensue

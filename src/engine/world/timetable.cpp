@@ -199,9 +199,7 @@ class Preparation {
   }
 
   AtomId atom_of(StateId state, Values arguments) {
-    Relation& relation = world_.relation(state);
-    const RowId row = relation.rows().find(arguments);
-    return {state, row != none ? row : relation.add(arguments)};
+    return {state, world_.relation(state).insert(arguments).first};
   }
 
   void add_input(const Clause& clause, const Interval& interval, Assignment assignment) {

@@ -35,10 +35,12 @@ Value World::consult(ExprId id) {
 
 Value World::gather(std::span<const ExprId> expressions, Tuple& values) {
   Value worst = Value::truth(true);
+  if (values.size() != expressions.size()) values.resize(expressions.size());
+  Value* next = values.data();
   for (const ExprId expression : expressions) {
     const Value value = argument(expression);
     if (!value.is_definite()) worst = worse(worst, value);
-    values.push_back(value);
+    *next++ = value;
   }
   return worst;
 }
@@ -47,7 +49,7 @@ Value World::read(ExprId id) {
   const Expr& node = model()[id];
   if (node.op == Op::previous && step_ == 0)
     return typed(evaluate(node.operands.back()), node.type);
-  Tuple arguments;
+  Tuple arguments(arguments_of(node).size());
   const Value status = gather(arguments_of(node), arguments);
   if (node.op == Op::has_value) {
     const Value wanted = argument(node.operands.back());
@@ -81,22 +83,31 @@ double World::draw_for_stretch(Hash drawer) const {
                       std::bit_cast<std::uint64_t>(stretch_clock_->real(stretch_start_)));
 }
 
-bool World::match(const Match& match, Value value) {
+bool World::match_compound(const Match& match, Value value) {
   const Terms& terms = model().terms;
-  switch (match.action) {
-    case Match::Action::bind:
-      (*this)[match.ref] = value;
-      return model().sorts.contains(model().variables[match.ref].sort, value, terms);
-    case Match::Action::compare: return argument(match.ref) == value;
-    case Match::Action::compound:
-      if (!terms.has_form(value, match.ref, match.parts.size())) return false;
-      for (std::size_t i = 0; i < match.parts.size(); ++i) {
-        if (!this->match(match.parts[i], terms.arguments(value)[i])) return false;
-      }
-      return true;
-    case Match::Action::skip: return true;
+  if (!terms.has_form(value, match.ref, match.parts.size())) return false;
+  for (std::size_t i = 0; i < match.parts.size(); ++i) {
+    if (!this->match(match.parts[i], terms.arguments(value)[i])) return false;
   }
-  return false;
+  return true;
+}
+
+bool World::never_vary(StateId state, std::span<const ExprId> arguments) const {
+  return model().states[state].closed.empty() && std::ranges::all_of(arguments, [&](ExprId id) {
+           const Expr& node = model()[id];
+           return node.op == Op::constant ||
+                  (node.op == Op::variable && model().sort_of(node.ref).size == 1);
+         });
+}
+
+Value World::value_given(const Effect& effect) {
+  const Value value = argument(effect.value);
+  if (!value.is_definite()) return value.is_failure() ? value.as_fault() : value;
+  const State& state = model().states[effect.state];
+  if (state.type == Type::truth || model().sorts.contains(state.values, value, model().terms)) {
+    return value;
+  }
+  return Value::fault(Fault::outside_sort, effect.value, value);
 }
 
 Value World::outcome(const Effect& effect, Tuple& arguments) {
@@ -104,20 +115,14 @@ Value World::outcome(const Effect& effect, Tuple& arguments) {
     const Value guard = evaluate(effect.guard);
     if (!guard.is_true()) return guard.is_failure() ? guard.as_fault() : Value();
   }
-  arguments.clear();
   const Value status = gather(effect.arguments, arguments);
   if (!status.is_true()) return status.as_fault();
-  const Value value = argument(effect.value);
-  if (!value.is_definite()) return value.is_failure() ? value.as_fault() : value;
-
-  const State& state = model().states[effect.state];
+  const Value value = value_given(effect);
+  if (!value.is_definite() && value.cause() != Fault::outside_sort) return value;
   if (const std::uint32_t place = relations_[effect.state].misfit(arguments); place != none) {
     return Value::fault(Fault::outside_sort, effect.arguments[place], arguments[place]);
   }
-  if (state.type != Type::truth && !model().sorts.contains(state.values, value, model().terms)) {
-    return Value::fault(Fault::outside_sort, effect.value, value);
-  }
-  const bool is_ignored = value.is_false() && !state.closed.empty() &&
+  const bool is_ignored = value.is_false() && !model().states[effect.state].closed.empty() &&
                           model().fallback(effect.state, arguments) == value;
   return is_ignored ? Value() : value;
 }

@@ -1,6 +1,7 @@
 // One instant of a run: the atoms as they are, and the meaning of any expression over them.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 #include <absl/functional/function_ref.h>
 
@@ -60,20 +61,45 @@ class World final : public Evaluator {
   /// says whether any literal was in doubt. No atom may change meanwhile.
   void search(Join& join, absl::FunctionRef<bool(bool)> found);
   /// Calls `found` with each binding under which the clause's condition is true or a fault.
-  void solve(const Clause& clause, Join& join, absl::FunctionRef<void(Value)> found);
-  bool match(const Match& match, Value value);
+  template <class Found>
+  void solve(const Clause& clause, Join& join, const Found& found) {
+    search(join, [&](bool doubtful) {
+      const Value value = doubtful ? evaluate(clause.condition) : Value::truth(true);
+      if (value.is_true() || value.is(Kind::fault)) found(value);
+      return true;
+    });
+  }
+  /// How many partial bindings all searches so far have tried.
+  std::size_t effort() const { return effort_; }
 
+  bool match(const Match& match, Value value) {
+    if (match.action == Match::Action::compare) return argument(match.ref) == value;
+    if (match.action == Match::Action::compound) return match_compound(match, value);
+    if (match.action == Match::Action::skip) return true;
+    (*this)[match.ref] = value;
+    return model().sorts.contains(model().variables[match.ref].sort, value, model().terms);
+  }
+
+  /// Evaluates arguments into `values`, in place of what that held. Gives the worst that is not
+  /// definite, or else true.
+  Value gather(std::span<const ExprId> expressions, Tuple& values);
   /// Under the present bindings, the value that an effect gives, with the atom's arguments left
   /// in `arguments`. It is unknown if the effect does not apply, and a fault if it fails, is
   /// outside its sorts or has no value.
   Value outcome(const Effect& effect, Tuple& arguments);
+  /// The same, for an effect without a guard whose atom is known to be a fixed one.
+  Value value_given(const Effect& effect);
+  /// Whether these arguments give the same atom under all bindings, and its row is there for good.
+  bool is_fixed(StateId state, std::span<const ExprId> arguments) const {
+    return relations_[state].rows().is_small() && never_vary(state, arguments);
+  }
 
  private:
   friend class Search;
 
   Value consult(ExprId id) override;
-  /// Evaluates arguments; gives the worst that is not definite, or else true.
-  Value gather(std::span<const ExprId> expressions, Tuple& values);
+  bool match_compound(const Match& match, Value value);
+  bool never_vary(StateId state, std::span<const ExprId> arguments) const;
   Value read(ExprId id);
   Join& join_of(ExprId binder);
   Value quantify(ExprId id);
@@ -83,6 +109,7 @@ class World final : public Evaluator {
   std::uint64_t seed_;
   std::int64_t step_ = 0;
   double time_ = 0;
+  std::size_t effort_ = 0;
   const Clock* stretch_clock_ = nullptr;
   Tick stretch_start_ = 0;
   std::vector<Relation> relations_;

@@ -11,10 +11,15 @@ namespace ensue::legacy {
 namespace {
 
 bool is_plain(std::string_view name) {
-  const auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
-  return !name.empty() && is_lower(name.front()) && std::ranges::all_of(name, [&](char c) {
-    return is_lower(c) || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
-  });
+  static constexpr auto is_word = [] {
+    std::array<bool, 256> table{};
+    for (int c = 'a'; c <= 'z'; ++c) table[c] = table[c - 'a' + 'A'] = true;
+    for (int c = '0'; c <= '9'; ++c) table[c] = true;
+    table['_'] = true;
+    return table;
+  }();
+  return !name.empty() && name.front() >= 'a' && name.front() <= 'z' &&
+         std::ranges::all_of(name, [](unsigned char c) { return is_word[c]; });
 }
 
 // The layout of a compound, whichever way its arguments are held.
@@ -67,15 +72,9 @@ void write_name(std::string& out, std::string_view name) {
     return;
   }
   out += '\'';
-  for (std::size_t done = 0; done < name.size();) {
-    const auto* const special = std::find_if(name.begin() + done, name.end(), [](char c) {
-      return c == '\'' || c == '\\' || c == '\n' || c == '\t';
-    });
-    out.append(name.begin() + done, special);
-    if (special == name.end()) break;
-    out += '\\';
-    out += *special == '\n' ? 'n' : *special == '\t' ? 't' : *special;
-    done = special - name.begin() + 1;
+  for (const char c : name) {
+    if (c == '\'' || c == '\\' || c == '\n' || c == '\t') out += '\\';
+    out += c == '\n' ? 'n' : c == '\t' ? 't' : c;
   }
   out += '\'';
 }

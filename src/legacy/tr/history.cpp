@@ -42,7 +42,8 @@ void History::close(const Term& pattern) {
 
 bool History::is_closed(Value atom) const {
   return std::ranges::any_of(closed_patterns_, [&](const Pattern& pattern) {
-    return pattern.matches(*terms_, terms_->functor(atom), terms_->arguments(atom));
+    return pattern.shape == Pattern::Shape::wildcard ||
+           pattern.matches(*terms_, terms_->functor(atom), terms_->arguments(atom));
   });
 }
 
