@@ -38,6 +38,13 @@ target_link_libraries(ensue_library
   PRIVATE Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json taocpp::pegtl
           PkgConfig::sleef PkgConfig::utf8proc ${CMAKE_DL_LIBS})
 
+# Programs look for the compiler plug-in beside themselves, or else at the top of the build folder.
+add_subdirectory(src/engine/native/llvm)
+add_dependencies(ensue_library ensue_compiler)
+set_property(SOURCE src/engine/native/kernel/program.cpp PROPERTY
+  COMPILE_DEFINITIONS ENSUE_COMPILER_PLUGIN="$<TARGET_FILE_NAME:ensue_compiler>")
+set(CMAKE_BUILD_RPATH "$ORIGIN" "$ORIGIN/..")
+
 add_executable(ensue src/cli/main.cpp)
 target_link_libraries(ensue PRIVATE ensue_library)
 

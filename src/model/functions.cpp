@@ -4,17 +4,34 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <functional>
 
+#include "model/exponential.hpp"
+
 namespace ensue {
 namespace {
+
+struct DoubleArithmetic {
+  static double number(double x) { return x; }
+  static double add(double x, double y) { return x + y; }
+  static double multiply(double x, double y) { return x * y; }
+  static double times_bits(double x, std::uint64_t factor) {
+    return std::bit_cast<double>(std::bit_cast<std::uint64_t>(x) * factor);
+  }
+};
+
+double exponential(double x) {
+  return std::abs(x) < usual_exponent ? usual_exponential(DoubleArithmetic(), x)
+                                      : Sleef_cinz_expd1_u10purec(x);
+}
 
 // SLEEF's `cinz` functions give the same bits on every processor and at every vector width, which
 // the system's maths library does not. Adding 0.0 keeps -0 from being told apart from 0.
 constexpr auto table = std::to_array<RealFunction>({
     {"sqrt", [](double x) { return std::sqrt(x); }},
-    {"exp", [](double x) { return Sleef_cinz_expd1_u10purec(x); }},
+    {"exp", exponential},
     {"log", [](double x) { return Sleef_cinz_logd1_u10purec(x); }},
     {"log2", [](double x) { return Sleef_cinz_log2d1_u10purec(x); }},
     {"log10", [](double x) { return Sleef_cinz_log10d1_u10purec(x); }},

@@ -1,0 +1,195 @@
+// A kernel: one step of a lockstep model, as a graph of plain machine operations.
+//
+// There is no control flow in it. A node belongs to a scope: the root, where it is computed once a
+// step, or a loop, where it is computed at each position. A loop under the root runs eight
+// positions at a time, in blocks that threads may share out. A loop under another loop walks that
+// position's compressed row. Time passes through lines, which give back what they were fed some
+// steps ago. A small model has only the root, and lives in registers.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace ensue::native {
+
+using NodeId = std::uint32_t;
+using ScopeId = std::uint32_t;
+using ArrayId = std::uint32_t;
+using LineId = std::uint32_t;
+/// Any value: 0 or 1, an integer, or the bits of a double.
+using Word = std::uint64_t;
+
+inline constexpr std::uint32_t nothing = UINT32_MAX;
+inline constexpr ScopeId root = 0;
+inline constexpr std::size_t lanes = 8;
+inline constexpr std::size_t block_size = 4096;
+
+enum class Rep : std::uint8_t { flag, integer, real };
+
+enum class Code : std::uint8_t {
+  constant,  ///< `word`.
+  step,      ///< The number of the step.
+  position,  ///< Within the node's scope.
+  load,      ///< From the array `word`, at this position.
+  line,      ///< What the line `word` gives in this step.
+  gather,    ///< SOURCE, INDEX: a node of a loop under the root, at another position.
+
+  // Of integers or reals. Integers wrap round; the `_overflows` codes say when.
+  add,
+  subtract,
+  multiply,
+  add_overflows,
+  subtract_overflows,
+  multiply_overflows,
+  divide,
+  remainder,  ///< Of integers, with the dividend's sign. The divisor is neither 0 nor -1.
+  negate,
+  absolute,
+  unsigned_zero,  ///< Its operand, but 0 for -0.
+  square_root,
+  floor,
+  ceiling,
+  round,
+  truncate,
+  to_real,
+  to_integer,   ///< Of a whole real in range; otherwise any integer.
+  reinterpret,  ///< The same bits as the other kind of number.
+  checked,      ///< Its operand, which is finite unless the run stops at this step.
+  taint,        ///< A real that is finite exactly if both operands are.
+
+  less,
+  less_equal,
+  equal,
+  not_finite,
+  flip,
+  both,
+  either,
+  select,  ///< CONDITION, THEN, ELSE.
+
+  /// GUARD, OTHERWISE, ARGUMENTS: where the guard is set, a call to the function at `word`.
+  call,
+  /// GUARD, TERM, BREAKS: a Fold of the term over the loop `word`. Where the guard is not set, the
+  /// loop may be skipped, and the result is not to be used.
+  fold,
+};
+
+enum class Fold : std::uint8_t {
+  any,
+  least,
+  greatest,
+  sum,      ///< Left to right.
+  product,  ///< Left to right.
+  /// In the order of LaneSum. Under another loop, the rows are sorted by block and lane, and
+  /// BREAKS is 1 at the last term of a lane and 2 at the last of a block.
+  lane_sum,
+};
+
+struct Node {
+  Code code;
+  Rep rep;
+  Fold fold = Fold::any;
+  ScopeId scope = root;
+  std::array<NodeId, 5> operands = {nothing, nothing, nothing, nothing, nothing};
+  Word word = 0;
+
+  bool operator==(const Node&) const = default;
+};
+
+/// A number lies within these. If they are not finite, it may be anything, even a NaN.
+struct Bounds {
+  double lowest = -HUGE_VAL;
+  double highest = HUGE_VAL;
+
+  double magnitude() const { return std::max(-lowest, highest); }
+  bool is_finite() const { return magnitude() < HUGE_VAL; }
+  /// Whether a double holds every integer within them, with room to spare.
+  bool is_exact() const { return magnitude() < 0x1p50; }
+};
+
+struct Scope {
+  ScopeId parent = root;
+  std::size_t size = 1;
+  ArrayId row_starts = nothing;  ///< Under another loop: where each of its positions' rows begin.
+};
+
+struct Array {
+  Rep rep;
+  std::uint8_t bytes;  ///< Of one element. Integers are stored as narrow as they allow.
+  std::size_t size;
+  std::vector<Word> contents = {};    ///< At the start; the last is repeated. Zeros if empty.
+  std::optional<Bounds> bounds = {};  ///< If it never changes.
+  std::size_t offset = SIZE_MAX;      ///< In the kernel's memory, if it is used at all.
+};
+
+struct Line {
+  ScopeId scope;
+  Rep rep;
+  std::size_t delay;
+  std::vector<Word> first;  ///< What it gives in step 0, by position; the last is repeated.
+  Word rest;                ///< What it gives after that, until the first value comes through.
+  NodeId fed = nothing;
+  /// It is a ring: step s reads slot s mod `slots`, and writes the one `delay` further on.
+  std::size_t slots = 0;
+  ArrayId array = nothing;
+};
+
+struct Store {
+  NodeId value;
+  ArrayId array;
+};
+
+/// One sweep over a loop under the root, which does all that can be done there at that point.
+struct Pass {
+  ScopeId scope;
+  /// Each leaves its terms, or `lanes` partial results for each block, in its array.
+  std::vector<Store> folds = {};
+  std::vector<Store> kept = {};  ///< For later passes.
+  std::vector<LineId> lines = {};
+  std::vector<Store> outputs = {};
+};
+
+struct Kernel {
+  std::int64_t steps = 0;
+  std::vector<Node> nodes;  ///< Each after its operands.
+  std::vector<Scope> scopes = {{}};
+  std::vector<Array> arrays;
+  std::vector<Line> lines;
+  NodeId fault = nothing;  ///< The run stops at a step where this is set.
+  /// Written in the last step of each call. One that is the same at every position is written
+  /// only at the first.
+  std::vector<Store> outputs;
+
+  // Left by `schedule`.
+  std::vector<Pass> passes;
+  std::size_t memory_bytes = 0;
+};
+
+/// Loops run whole vectors, so their arrays have room for that.
+constexpr std::size_t padded(std::size_t size) { return (size + lanes - 1) / lanes * lanes; }
+constexpr std::size_t blocks_in(std::size_t size) { return (size + block_size - 1) / block_size; }
+/// The distance between the slots of a line.
+inline std::size_t slot_size(const Kernel& kernel, const Line& line) {
+  return line.scope == root ? 1 : padded(kernel.scopes[line.scope].size);
+}
+
+/// The nodes that a pass is there to compute.
+inline std::vector<NodeId> results_of(const Kernel& kernel, const Pass& pass) {
+  std::vector<NodeId> all;
+  for (const Store& fold : pass.folds) all.push_back(kernel.nodes[fold.value].operands[1]);
+  for (const Store& kept : pass.kept) all.push_back(kept.value);
+  for (const LineId line : pass.lines) all.push_back(kernel.lines[line].fed);
+  for (const Store& output : pass.outputs) all.push_back(output.value);
+  return all;
+}
+
+/// Whether a fold under the root must see all its terms, because their order matters.
+constexpr bool is_serial(const Node& fold) {
+  return fold.rep == Rep::real && (fold.fold == Fold::sum || fold.fold == Fold::product);
+}
+
+}  // namespace ensue::native

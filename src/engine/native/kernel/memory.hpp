@@ -1,0 +1,35 @@
+// The memory on which a kernel works.
+#pragma once
+
+#include <cstdlib>
+#include <cstring>
+#include <memory>
+
+#include "engine/native/kernel/kernel.hpp"
+
+namespace ensue::native {
+
+class Memory {
+ public:
+  /// Of a scheduled kernel, as it is at the start of a run. The kernel must outlive it.
+  explicit Memory(const Kernel& kernel);
+
+  std::byte* data() { return bytes_.get(); }
+
+  /// Of an array of flags or of full words.
+  Word get(ArrayId id, std::size_t position) const {
+    const Array& array = kernel_.arrays[id];
+    const std::byte* place = bytes_.get() + array.offset + (position * array.bytes);
+    if (array.bytes == 1) return static_cast<Word>(*place);
+    Word word = 0;
+    std::memcpy(&word, place, sizeof word);
+    return word;
+  }
+  void set(ArrayId id, std::size_t position, Word word);
+
+ private:
+  const Kernel& kernel_;
+  std::unique_ptr<std::byte, void (*)(void*)> bytes_;
+};
+
+}  // namespace ensue::native

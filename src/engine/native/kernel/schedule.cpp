@@ -1,0 +1,196 @@
+#include "engine/native/kernel/schedule.hpp"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+namespace ensue::native {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+
+class Scheduler {
+ public:
+  explicit Scheduler(Kernel& kernel)
+      : kernel_(kernel), nodes_(kernel.nodes), is_live_(nodes_.size()) {}
+
+  void run() {
+    find_live();
+    const std::vector<int> phase = assign_phases();
+    std::vector<bool> is_gathered(nodes_.size());
+    for (NodeId id = 0; id < nodes_.size(); ++id) {
+      if (!is_live_[id]) continue;
+      if (nodes_[id].code == Code::gather) is_gathered[nodes_[id].operands[0]] = true;
+      if (is_total(nodes_[id])) add_total(id, phase[id] - 1);
+    }
+    for (NodeId id = 0; id < nodes_.size(); ++id) {
+      if (is_gathered[id] && !is_in_memory(nodes_[id])) keep(id, pass(phase[id], nodes_[id].scope));
+      if (is_live_[id] && nodes_[id].code == Code::line) add_line(nodes_[id].word, is_gathered[id]);
+    }
+    for (const Store& output : kernel_.outputs) {
+      if (scope_of(output.value) != root)
+        pass(last_phase_, scope_of(output.value)).outputs.push_back(output);
+    }
+    for (auto& [key, planned] : passes_) kernel_.passes.push_back(std::move(planned));
+    keep_costly_nodes();
+    lay_out();
+  }
+
+ private:
+  static bool is_in_memory(const Node& node) {
+    return node.code == Code::load || node.code == Code::line;
+  }
+  static bool is_total(const Node& node) { return node.code == Code::fold && node.scope == root; }
+  ScopeId scope_of(NodeId id) const { return nodes_[id].scope; }
+
+  // Whether an operand must be complete, over its whole loop, before the node can begin.
+  int barrier(const Node& node, std::size_t operand) const {
+    if (node.code == Code::gather) return operand == 0 && !is_in_memory(nodes_[node.operands[0]]);
+    return is_total(node) && operand == 1;
+  }
+
+  void find_live() {
+    std::vector<NodeId> pending{kernel_.fault};
+    for (const Store& output : kernel_.outputs) pending.push_back(output.value);
+    for (const NodeId id : pending) sinks_.emplace_back(id, scope_of(id));
+    while (!pending.empty()) {
+      const NodeId id = pending.back();
+      pending.pop_back();
+      if (id == nothing || is_live_[id]) continue;
+      is_live_[id] = true;
+      pending.insert(pending.end(), nodes_[id].operands.begin(), nodes_[id].operands.end());
+      if (nodes_[id].code != Code::line) continue;
+      const Line& line = kernel_.lines[nodes_[id].word];
+      pending.push_back(line.fed);
+      sinks_.emplace_back(line.fed, line.scope);
+    }
+  }
+
+  // By node: the last phase that can be the first to have it. The root's own results are due only
+  // after the last phase.
+  std::vector<int> assign_phases() {
+    std::vector<int> earliest(nodes_.size());
+    const auto for_operands = [&](NodeId id, const auto& visit) {
+      for (std::size_t i = 0; is_live_[id] && i < nodes_[id].operands.size(); ++i) {
+        if (nodes_[id].operands[i] != nothing)
+          visit(nodes_[id].operands[i], barrier(nodes_[id], i));
+      }
+    };
+    for (NodeId id = 0; id < nodes_.size(); ++id) {
+      for_operands(id, [&](NodeId operand, int wait) {
+        earliest[id] = std::max(earliest[id], earliest[operand] + wait);
+      });
+    }
+    for (const auto& [id, scope] : sinks_) {
+      last_phase_ = std::max(last_phase_, earliest[id] - (scope == root ? 1 : 0));
+    }
+    std::vector<int> latest(nodes_.size(), last_phase_ + 1);
+    for (const auto& [id, scope] : sinks_) {
+      if (scope != root) latest[id] = last_phase_;
+    }
+    for (NodeId id = nodes_.size(); id-- > 0;) {
+      for_operands(id, [&](NodeId operand, int wait) {
+        latest[operand] = std::min(latest[operand], latest[id] - wait);
+      });
+    }
+    return latest;
+  }
+
+  Pass& pass(int phase, ScopeId scope) {
+    return passes_.try_emplace({phase, scope}, Pass{scope}).first->second;
+  }
+
+  ArrayId add_array(Rep rep, std::size_t size) {
+    kernel_.arrays.push_back({rep, rep == Rep::flag ? std::uint8_t{1} : std::uint8_t{8}, size});
+    return kernel_.arrays.size() - 1;
+  }
+
+  void add_total(NodeId id, int phase) {
+    const Node& node = nodes_[id];
+    const std::size_t size = kernel_.scopes[node.word].size;
+    const ArrayId array =
+        add_array(node.rep, is_serial(node) ? padded(size) : blocks_in(size) * lanes);
+    pass(phase, node.word).folds.push_back({id, array});
+  }
+
+  void keep(NodeId id, Pass& keeper) {
+    keeper.kept.push_back(
+        {id, add_array(nodes_[id].rep, padded(kernel_.scopes[keeper.scope].size))});
+  }
+
+  // A line that is read at other positions must not be overwritten in the same step.
+  void add_line(LineId id, bool is_gathered) {
+    Line& line = kernel_.lines[id];
+    line.slots = line.delay + (is_gathered ? 1 : 0);
+    const std::size_t size = slot_size(kernel_, line);
+    line.array = add_array(line.rep, line.slots * size);
+    std::vector<Word>& contents = kernel_.arrays[line.array].contents;
+    contents = std::move(line.first);
+    if (line.delay > 1) {
+      contents.resize(size, Word{contents.back()});
+      contents.push_back(line.rest);
+    }
+    if (line.scope != root) pass(last_phase_, line.scope).lines.push_back(id);
+  }
+
+  // Arithmetic is cheaper to repeat in a later pass than to store, but a row or a call is not.
+  void keep_costly_nodes() {
+    std::vector<std::uint32_t> first_pass(nodes_.size(), nothing);
+    std::vector<std::uint32_t> last_seen(nodes_.size(), nothing);
+    std::vector<bool> is_kept(nodes_.size());
+    for (std::uint32_t number = 0; number < kernel_.passes.size(); ++number) {
+      std::vector<NodeId> pending = results_of(kernel_, kernel_.passes[number]);
+      while (!pending.empty()) {
+        const NodeId id = pending.back();
+        pending.pop_back();
+        if (id == nothing || scope_of(id) == root || is_kept[id]) continue;
+        if (std::exchange(last_seen[id], number) == number) continue;
+        const Node& node = nodes_[id];
+        const bool is_costly = node.code == Code::fold || node.code == Code::call;
+        if (is_costly && first_pass[id] != nothing && node.scope == kernel_.passes[number].scope) {
+          keep(id, kernel_.passes[first_pass[id]]);
+          is_kept[id] = true;
+          continue;
+        }
+        first_pass[id] = number;
+        pending.insert(pending.end(), node.operands.begin() + (node.code == Code::gather ? 1 : 0),
+                       node.operands.end());
+      }
+      for (const Store& kept : kernel_.passes[number].kept) is_kept[kept.value] = true;
+    }
+  }
+
+  void lay_out() {
+    // A column that no live node loads takes no room.
+    std::vector<bool> is_dropped(kernel_.arrays.size());
+    for (const bool is_live : {false, true}) {
+      for (NodeId id = 0; id < nodes_.size(); ++id) {
+        if (nodes_[id].code != Code::load || is_live_[id] != is_live) continue;
+        is_dropped[nodes_[id].word] = !is_live && !kernel_.arrays[nodes_[id].word].contents.empty();
+      }
+    }
+    for (const Scope& scope : kernel_.scopes) {
+      if (scope.row_starts != nothing) is_dropped[scope.row_starts] = false;
+    }
+    for (ArrayId id = 0; id < kernel_.arrays.size(); ++id) {
+      if (is_dropped[id]) continue;
+      Array& array = kernel_.arrays[id];
+      const std::size_t alignment = array.size == 1 ? sizeof(Word) : cache_line;
+      array.offset = (kernel_.memory_bytes + alignment - 1) / alignment * alignment;
+      kernel_.memory_bytes = array.offset + (array.size * array.bytes);
+    }
+  }
+
+  Kernel& kernel_;
+  const std::vector<Node>& nodes_;
+  std::vector<bool> is_live_;
+  std::vector<std::pair<NodeId, ScopeId>> sinks_;
+  int last_phase_ = 0;
+  std::map<std::pair<int, ScopeId>, Pass> passes_;
+};
+
+}  // namespace
+
+void schedule(Kernel& kernel) { Scheduler(kernel).run(); }
+
+}  // namespace ensue::native

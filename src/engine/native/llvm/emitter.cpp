@@ -1,0 +1,415 @@
+#include "engine/native/llvm/emitter.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <unordered_set>
+
+namespace ensue::native {
+namespace {
+
+namespace Intrinsic = llvm::Intrinsic;
+
+// The operands that are computed along with a node: not the source of a gather, which is in memory.
+llvm::ArrayRef<NodeId> computed_operands(const Node& node) {
+  return llvm::ArrayRef(node.operands).drop_front(node.code == Code::gather ? 1 : 0);
+}
+
+// Walks down from some nodes, visiting each once, for as long as `enter` returns true.
+template <class Enter>
+void descend(const std::vector<Node>& nodes, std::vector<NodeId> pending, const Enter& enter) {
+  std::unordered_set<NodeId> seen;
+  while (!pending.empty()) {
+    const NodeId id = pending.back();
+    pending.pop_back();
+    if (id == nothing || !seen.insert(id).second || !enter(id)) continue;
+    const llvm::ArrayRef operands = computed_operands(nodes[id]);
+    pending.insert(pending.end(), operands.begin(), operands.end());
+  }
+}
+
+}  // namespace
+
+llvm::BasicBlock* new_block(llvm::IRBuilder<>& ir) {
+  return llvm::BasicBlock::Create(ir.getContext(), "", ir.GetInsertBlock()->getParent());
+}
+
+llvm::SmallVector<llvm::Value*, 4> emit_loop(
+    llvm::IRBuilder<>& ir, llvm::Value* first, llvm::Value* end, std::size_t stride,
+    llvm::ArrayRef<llvm::Value*> carried,
+    const std::function<void(llvm::Value*, llvm::SmallVector<llvm::Value*, 4>&)>& body) {
+  llvm::BasicBlock* const before = ir.GetInsertBlock();
+  llvm::BasicBlock* const top = new_block(ir);
+  ir.CreateBr(top);
+  ir.SetInsertPoint(top);
+  const auto enter = [&](llvm::Value* initial) {
+    llvm::PHINode* const phi = ir.CreatePHI(initial->getType(), 2);
+    phi->addIncoming(initial, before);
+    return phi;
+  };
+  llvm::PHINode* const index = enter(first);
+  llvm::SmallVector<llvm::PHINode*, 4> phis;
+  for (llvm::Value* const initial : carried) phis.push_back(enter(initial));
+  llvm::SmallVector<llvm::Value*, 4> values(phis.begin(), phis.end());
+  body(index, values);
+  llvm::Value* const next = ir.CreateNSWAdd(index, ir.getInt64(stride));
+  index->addIncoming(next, ir.GetInsertBlock());
+  for (std::size_t i = 0; i < phis.size(); ++i)
+    phis[i]->addIncoming(values[i], ir.GetInsertBlock());
+  llvm::BasicBlock* const after = new_block(ir);
+  ir.CreateCondBr(ir.CreateICmpSLT(next, end), top, after);
+  ir.SetInsertPoint(after);
+  return values;
+}
+
+std::vector<NodeId> row_folds_under(const Frame& frame, std::vector<NodeId> pending) {
+  std::vector<NodeId> folds;
+  descend(frame.kernel.nodes, std::move(pending), [&](NodeId id) {
+    const Node& node = frame.kernel.nodes[id];
+    if (node.scope == root || frame.kept.contains(id)) return false;
+    if (node.code == Code::fold) folds.push_back(id);
+    return true;
+  });
+  std::ranges::sort(folds);
+  return folds;
+}
+
+Emitter::Emitter(Frame& frame, ScopeId scope, unsigned width, llvm::Value* position,
+                 llvm::Value* valid, Outside outside)
+    : frame_(frame),
+      nodes_(frame.kernel.nodes),
+      ir_(frame.ir),
+      scope_(scope),
+      width_(width),
+      position_(position),
+      valid_(valid),
+      outside_(std::move(outside)) {}
+
+llvm::Type* Emitter::wide(llvm::Type* element) const {
+  return width_ == 1 ? element : llvm::FixedVectorType::get(element, width_);
+}
+
+llvm::Type* Emitter::type_of(Rep rep) const {
+  return wide(rep == Rep::real ? ir_.getDoubleTy() : ir_.getIntNTy(rep == Rep::flag ? 1 : 64));
+}
+
+llvm::Type* Emitter::stored_type(ArrayId array) const {
+  const Array& stored = frame_.kernel.arrays[array];
+  return stored.rep == Rep::real ? ir_.getDoubleTy() : ir_.getIntNTy(stored.bytes * 8);
+}
+
+llvm::Value* Emitter::address(ArrayId array, llvm::Value* position) {
+  llvm::Value* const start = ir_.CreateConstInBoundsGEP1_64(ir_.getInt8Ty(), frame_.memory,
+                                                            frame_.kernel.arrays[array].offset);
+  return ir_.CreateInBoundsGEP(stored_type(array), start, position);
+}
+
+llvm::Value* Emitter::widened(llvm::Value* stored, Rep rep) {
+  if (rep == Rep::flag) return ir_.CreateIsNotNull(stored);
+  return rep == Rep::real ? stored : ir_.CreateSExt(stored, type_of(rep));
+}
+
+llvm::Value* Emitter::load(ArrayId array, llvm::Value* position) {
+  return widened(ir_.CreateLoad(wide(stored_type(array)), address(array, position)),
+                 frame_.kernel.arrays[array].rep);
+}
+
+void Emitter::store(ArrayId array, llvm::Value* position, llvm::Value* value) {
+  if (frame_.kernel.arrays[array].rep == Rep::flag) {
+    value = ir_.CreateZExt(value, wide(stored_type(array)));
+  }
+  ir_.CreateStore(value, address(array, position));
+}
+
+llvm::Value* Emitter::slot_of(const Line& line, bool is_write) {
+  if (line.slots == 1) return ir_.getInt64(0);
+  llvm::Value* const step =
+      ir_.CreateAdd(frame_.step, ir_.getInt64(is_write ? line.delay % line.slots : 0));
+  return ir_.CreateMul(ir_.CreateURem(step, ir_.getInt64(line.slots)),
+                       ir_.getInt64(slot_size(frame_.kernel, line)));
+}
+
+// The nodes of this scope and outside it that are still to be written, operands first. The walk
+// passes through rows, so that all they need from here is at hand before they begin.
+std::vector<NodeId> Emitter::missing_for(std::vector<NodeId> pending) const {
+  std::vector<NodeId> missing;
+  descend(nodes_, std::move(pending), [&](NodeId id) {
+    if (values_.contains(id)) return false;
+    if (nodes_[id].scope <= scope_) missing.push_back(id);
+    return nodes_[id].scope >= scope_ && !is_kept(id);
+  });
+  std::ranges::sort(missing);
+  return missing;
+}
+
+void Emitter::prepare(std::vector<NodeId> wanted) {
+  for (const NodeId id : missing_for(std::move(wanted))) {
+    if (!values_.contains(id)) define(id, emit(id));
+  }
+}
+
+llvm::Value* Emitter::operator[](NodeId id) {
+  if (!values_.contains(id)) prepare({id});
+  return values_.at(id);
+}
+
+llvm::Value* Emitter::emit(NodeId id) {
+  const Node& node = nodes_[id];
+  if (node.code == Code::constant) {
+    if (node.rep != Rep::real) return llvm::ConstantInt::get(type_of(node.rep), node.word);
+    return llvm::ConstantFP::get(type_of(node.rep), std::bit_cast<double>(node.word));
+  }
+  if (node.scope != scope_) return outside_(id);
+  if (is_kept(id)) return load(frame_.kept.at(id), position_);
+  switch (node.code) {
+    case Code::step: return frame_.step;
+    case Code::position:
+      if (width_ == 1) return position_;
+      return ir_.CreateAdd(ir_.CreateVectorSplat(width_, position_),
+                           ir_.CreateStepVector(type_of(Rep::integer)));
+    case Code::load: return load(node.word, position_);
+    case Code::line: {
+      const Line& line = frame_.kernel.lines[node.word];
+      return load(line.array, ir_.CreateAdd(slot_of(line, false), position_));
+    }
+    case Code::gather: return emit_gather(node);
+    case Code::call: return emit_call(node);
+    case Code::fold: emit_row_folds(id); return values_.at(id);
+    default: return emit_operation(node);
+  }
+}
+
+llvm::Value* Emitter::emit_operation(const Node& node) {
+  llvm::Value* const a = (*this)[node.operands[0]];
+  llvm::Value* const b = node.operands[1] == nothing ? nullptr : (*this)[node.operands[1]];
+  const bool is_real = a->getType()->isFPOrFPVectorTy();
+  llvm::Type* const type = type_of(node.rep);
+  const auto unary = [&](Intrinsic::ID id) { return ir_.CreateUnaryIntrinsic(id, a); };
+  const auto overflows = [&](Intrinsic::ID id) {
+    return ir_.CreateExtractValue(ir_.CreateBinaryIntrinsic(id, a, b), 1);
+  };
+  switch (node.code) {
+    case Code::add: return is_real ? ir_.CreateFAdd(a, b) : ir_.CreateAdd(a, b);
+    case Code::subtract: return is_real ? ir_.CreateFSub(a, b) : ir_.CreateSub(a, b);
+    case Code::multiply: return is_real ? ir_.CreateFMul(a, b) : ir_.CreateMul(a, b);
+    case Code::add_overflows: return overflows(Intrinsic::sadd_with_overflow);
+    case Code::subtract_overflows: return overflows(Intrinsic::ssub_with_overflow);
+    case Code::multiply_overflows: return overflows(Intrinsic::smul_with_overflow);
+    case Code::divide: return ir_.CreateFDiv(a, b);
+    case Code::remainder: return ir_.CreateSRem(a, b);
+    case Code::negate: return ir_.CreateFNeg(a);
+    case Code::absolute: return unary(Intrinsic::fabs);
+    case Code::unsigned_zero: return ir_.CreateFAdd(a, llvm::ConstantFP::get(type, 0.0));
+    case Code::square_root: return unary(Intrinsic::sqrt);
+    case Code::floor: return unary(Intrinsic::floor);
+    case Code::ceiling: return unary(Intrinsic::ceil);
+    case Code::round: return unary(Intrinsic::round);
+    case Code::truncate: return unary(Intrinsic::trunc);
+    case Code::to_real: return ir_.CreateSIToFP(a, type);
+    case Code::to_integer: return ir_.CreateFreeze(ir_.CreateFPToSI(a, type));
+    case Code::reinterpret: return ir_.CreateBitCast(a, type);
+    case Code::taint:
+      return ir_.CreateIntrinsic(Intrinsic::fmuladd, {type},
+                                 {a, llvm::ConstantFP::get(type, 0.0), b});
+    case Code::less: return is_real ? ir_.CreateFCmpOLT(a, b) : ir_.CreateICmpSLT(a, b);
+    case Code::less_equal: return is_real ? ir_.CreateFCmpOLE(a, b) : ir_.CreateICmpSLE(a, b);
+    case Code::equal: return is_real ? ir_.CreateFCmpOEQ(a, b) : ir_.CreateICmpEQ(a, b);
+    case Code::not_finite: {
+      llvm::Value* const zero_if_finite = ir_.CreateFSub(a, a);
+      return ir_.CreateFCmpUNO(zero_if_finite, zero_if_finite);
+    }
+    case Code::flip: return ir_.CreateNot(a);
+    case Code::both: return ir_.CreateAnd(a, b);
+    case Code::either: return ir_.CreateOr(a, b);
+    case Code::select: return ir_.CreateSelect(a, b, (*this)[node.operands[2]]);
+    default: return a;
+  }
+}
+
+llvm::Value* Emitter::emit_gather(const Node& node) {
+  const Node& source = nodes_[node.operands[0]];
+  llvm::Value* index = (*this)[node.operands[1]];
+  // Past the end of the loop, an index may be anything.
+  if (valid_ != nullptr) {
+    index = ir_.CreateSelect(valid_, index, llvm::Constant::getNullValue(index->getType()));
+  }
+  ArrayId array = source.word;
+  if (source.code == Code::line) {
+    const Line& line = frame_.kernel.lines[source.word];
+    llvm::Value* const slot = slot_of(line, false);
+    array = line.array;
+    index = ir_.CreateAdd(width_ == 1 ? slot : ir_.CreateVectorSplat(width_, slot), index);
+  } else if (source.code != Code::load) {
+    array = frame_.kept.at(node.operands[0]);
+  }
+  if (width_ == 1) return load(array, index);
+  const llvm::Align alignment(frame_.kernel.arrays[array].bytes);
+  return widened(ir_.CreateMaskedGather(wide(stored_type(array)), address(array, index), alignment),
+                 node.rep);
+}
+
+llvm::Value* Emitter::in_lane(llvm::Value* value, llvm::Value* lane) {
+  return width_ == 1 ? value : ir_.CreateExtractElement(value, lane);
+}
+
+// Computes scalars for each lane in which the guard is set; the other lanes keep `otherwise`.
+Emitter::Values Emitter::where(llvm::Value* guard, const Values& otherwise,
+                               const std::function<Values(llvm::Value*)>& compute) {
+  if (guard == ir_.getTrue()) return compute(ir_.getInt64(0));
+  if (valid_ != nullptr) guard = ir_.CreateAnd(guard, valid_);
+  llvm::Value* const mask =
+      ir_.CreateZExt(ir_.CreateBitCast(guard, ir_.getIntNTy(width_)), ir_.getInt64Ty());
+  llvm::BasicBlock* const before = ir_.GetInsertBlock();
+  llvm::BasicBlock* const top = new_block(ir_);
+  llvm::BasicBlock* const after = new_block(ir_);
+  ir_.CreateCondBr(width_ == 1 ? guard : ir_.CreateIsNotNull(mask), top, after);
+  const auto merge = [&](llvm::Value* skipped) {
+    llvm::PHINode* const phi = ir_.CreatePHI(skipped->getType(), 2);
+    phi->addIncoming(skipped, before);
+    return phi;
+  };
+
+  ir_.SetInsertPoint(top);
+  Values results;
+  if (width_ == 1) {
+    results = compute(ir_.getInt64(0));
+    ir_.CreateBr(after);
+  } else {
+    llvm::PHINode* const left = merge(mask);
+    llvm::SmallVector<llvm::PHINode*, 4> vectors;
+    for (llvm::Value* const value : otherwise) vectors.push_back(merge(value));
+    llvm::Value* const lane = ir_.CreateBinaryIntrinsic(Intrinsic::cttz, left, ir_.getTrue());
+    results = compute(lane);
+    llvm::Value* const is_lane = ir_.CreateBitCast(
+        ir_.CreateTrunc(ir_.CreateShl(ir_.getInt64(1), lane), ir_.getIntNTy(width_)),
+        guard->getType());
+    for (std::size_t i = 0; i < results.size(); ++i) {
+      results[i] = ir_.CreateSelect(is_lane, ir_.CreateVectorSplat(width_, results[i]), vectors[i]);
+      vectors[i]->addIncoming(results[i], ir_.GetInsertBlock());
+    }
+    llvm::Value* const rest = ir_.CreateAnd(left, ir_.CreateSub(left, ir_.getInt64(1)));
+    left->addIncoming(rest, ir_.GetInsertBlock());
+    ir_.CreateCondBr(ir_.CreateIsNotNull(rest), top, after);
+  }
+  llvm::BasicBlock* const bottom = ir_.GetInsertBlock();
+  ir_.SetInsertPoint(after);
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    llvm::PHINode* const phi = merge(otherwise[i]);
+    phi->addIncoming(results[i], bottom);
+    results[i] = phi;
+  }
+  return results;
+}
+
+llvm::Value* Emitter::emit_call(const Node& node) {
+  return where((*this)[node.operands[0]], {(*this)[node.operands[1]]}, [&](llvm::Value* lane) {
+    Values arguments;
+    llvm::SmallVector<llvm::Type*, 4> types;
+    for (const NodeId operand : llvm::ArrayRef(node.operands).drop_front(2)) {
+      if (operand == nothing) break;
+      arguments.push_back(in_lane((*this)[operand], lane));
+      types.push_back(arguments.back()->getType());
+    }
+    llvm::CallInst* const call =
+        ir_.CreateCall(llvm::FunctionType::get(ir_.getDoubleTy(), types, false),
+                       ir_.CreateIntToPtr(ir_.getInt64(node.word), ir_.getPtrTy()), arguments);
+    call->setDoesNotAccessMemory();
+    return Values{call};
+  })[0];
+}
+
+llvm::Value* Emitter::identity_of(const Node& fold) const {
+  llvm::Type* const type = type_of(fold.rep);
+  if (fold.fold == Fold::product) return llvm::ConstantFP::get(type, 1.0);
+  if (fold.fold != Fold::least && fold.fold != Fold::greatest) {
+    return llvm::Constant::getNullValue(type);
+  }
+  const bool is_lowest = fold.fold == Fold::greatest;
+  if (fold.rep == Rep::real) return llvm::ConstantFP::getInfinity(type, is_lowest);
+  return llvm::ConstantInt::getSigned(type, is_lowest ? INT64_MIN : INT64_MAX);
+}
+
+llvm::Value* Emitter::folded(const Node& fold, llvm::Value* total, llvm::Value* term) {
+  const bool is_real = fold.rep == Rep::real;
+  const auto less = [&](llvm::Value* a, llvm::Value* b) {
+    return is_real ? ir_.CreateFCmpOLT(a, b) : ir_.CreateICmpSLT(a, b);
+  };
+  switch (fold.fold) {
+    case Fold::any: return ir_.CreateOr(total, term);
+    case Fold::least: return ir_.CreateSelect(less(term, total), term, total);
+    case Fold::greatest: return ir_.CreateSelect(less(total, term), term, total);
+    case Fold::product: return ir_.CreateFMul(total, term);
+    default: return is_real ? ir_.CreateFAdd(total, term) : ir_.CreateAdd(total, term);
+  }
+}
+
+// Folds over the same rows under the same guard share one walk, unless one needs another's result.
+void Emitter::emit_row_folds(NodeId id) {
+  const Node& first = nodes_[id];
+  const auto is_sibling = [&](NodeId other) {
+    const Node& node = nodes_[other];
+    return node.code == Code::fold && node.word == first.word && !values_.contains(other);
+  };
+  std::vector<NodeId> folds{id};
+  for (const NodeId other : frame_.row_folds) {
+    const Node& node = nodes_[other];
+    if (other == id || !is_sibling(other) || node.operands[0] != first.operands[0]) continue;
+    const std::vector<NodeId> needs = missing_for({node.operands[1]});
+    const auto is_fold = [&](NodeId need) {
+      return nodes_[need].code == Code::fold && nodes_[need].scope == scope_;
+    };
+    if (std::ranges::none_of(needs, is_fold)) folds.push_back(other);
+  }
+  Values identities;
+  for (const NodeId fold : folds) {
+    prepare({nodes_[fold].operands[1], nodes_[fold].operands[2]});
+    identities.push_back(identity_of(nodes_[fold]));
+  }
+  const Values results = where((*this)[first.operands[0]], identities,
+                               [&](llvm::Value* lane) { return walk_row(folds, lane); });
+  for (std::size_t i = 0; i < folds.size(); ++i) define(folds[i], results[i]);
+}
+
+Emitter::Values Emitter::walk_row(const std::vector<NodeId>& folds, llvm::Value* lane) {
+  const ScopeId scope = nodes_[folds.front()].word;
+  const ArrayId starts = frame_.kernel.scopes[scope].row_starts;
+  Emitter scalar(frame_, scope, 1, nullptr, nullptr, {});
+  llvm::Value* const row = ir_.CreateAdd(position_, lane);
+  llvm::Value* const begin = scalar.load(starts, row);
+  llvm::Value* const end = scalar.load(starts, ir_.CreateAdd(row, ir_.getInt64(1)));
+
+  // Each fold has a total; a lane sum also has the sums of the present block and lane.
+  Values totals;
+  for (const NodeId fold : folds) totals.push_back(scalar.identity_of(nodes_[fold]));
+  for (const NodeId fold : folds) {
+    if (nodes_[fold].fold == Fold::lane_sum) totals.append(2, scalar.identity_of(nodes_[fold]));
+  }
+  llvm::BasicBlock* const before = ir_.GetInsertBlock();
+  Values results = scalar.where(ir_.CreateICmpSLT(begin, end), totals, [&](llvm::Value*) {
+    return emit_loop(ir_, begin, end, 1, totals, [&](llvm::Value* position, Values& sums) {
+      Emitter entry(frame_, scope, 1, position, nullptr, [&](NodeId outer) {
+        if (width_ == 1) return (*this)[outer];
+        const llvm::IRBuilderBase::InsertPointGuard restore(ir_);
+        ir_.SetInsertPoint(before->getTerminator());
+        return in_lane((*this)[outer], lane);
+      });
+      std::size_t spare = folds.size();
+      for (std::size_t i = 0; i < folds.size(); ++i) {
+        const Node& fold = nodes_[folds[i]];
+        llvm::Value* term = entry[fold.operands[1]];
+        for (int level = 0; fold.fold == Fold::lane_sum && level < 2; ++level) {
+          llvm::Value* const zero = entry.identity_of(fold);
+          llvm::Value* const closes =
+              ir_.CreateICmpSGT(entry[fold.operands[2]], ir_.getInt64(level));
+          llvm::Value* const part = ir_.CreateFAdd(sums[spare], term);
+          sums[spare++] = ir_.CreateSelect(closes, zero, part);
+          term = ir_.CreateSelect(closes, part, zero);
+        }
+        sums[i] = entry.folded(fold, sums[i], term);
+      }
+    });
+  });
+  results.resize(folds.size());
+  return results;
+}
+
+}  // namespace ensue::native

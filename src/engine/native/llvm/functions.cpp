@@ -1,0 +1,253 @@
+#include "engine/native/llvm/functions.hpp"
+
+#include <llvm/IR/MDBuilder.h>
+
+#include "engine/native/llvm/emitter.hpp"
+
+namespace ensue::native {
+namespace {
+
+using Values = llvm::SmallVector<llvm::Value*, 4>;
+
+// The first uniforms of every pass.
+constexpr std::size_t step_uniform = 0;
+constexpr std::size_t is_last_uniform = 1;
+constexpr std::size_t first_node_uniform = 2;
+
+struct CompiledPass {
+  llvm::Function* function;
+  std::vector<NodeId> uniforms = {};
+};
+
+class Writer {
+ public:
+  Writer(const Kernel& kernel, llvm::Module& module)
+      : kernel_(kernel), module_(module), ir_(module.getContext()) {}
+
+  void run() {
+    for (const Pass& pass : kernel_.passes) {
+      passes_.push_back(write_pass(pass));
+      for (const Store& kept : pass.kept) kept_[kept.value] = kept.array;
+    }
+    write_steps();
+  }
+
+ private:
+  llvm::FunctionType* pass_type() {
+    return llvm::FunctionType::get(
+        ir_.getVoidTy(), {ir_.getPtrTy(), ir_.getPtrTy(), ir_.getInt64Ty(), ir_.getInt64Ty()},
+        false);
+  }
+
+  llvm::Function* begin_function(llvm::FunctionType* type, llvm::Function::LinkageTypes linkage,
+                                 const char* name) {
+    llvm::Function* const function = llvm::Function::Create(type, linkage, name, module_);
+    function->setDoesNotThrow();
+    function->addFnAttr("min-legal-vector-width", "512");
+    ir_.SetInsertPoint(llvm::BasicBlock::Create(module_.getContext(), "", function));
+    return function;
+  }
+
+  llvm::Value* uniform_at(llvm::Value* uniforms, std::size_t place) {
+    return ir_.CreateConstInBoundsGEP1_64(ir_.getInt64Ty(), uniforms, place);
+  }
+
+  template <class Body>
+  void only_if(llvm::Value* condition, const Body& body) {
+    llvm::BasicBlock* const then = new_block(ir_);
+    llvm::BasicBlock* const after = new_block(ir_);
+    ir_.CreateCondBr(condition, then, after,
+                     llvm::MDBuilder(module_.getContext()).createUnlikelyBranchWeights());
+    ir_.SetInsertPoint(then);
+    body();
+    if (ir_.GetInsertBlock()->getTerminator() == nullptr) ir_.CreateBr(after);
+    ir_.SetInsertPoint(after);
+  }
+
+  CompiledPass write_pass(const Pass& pass) {
+    CompiledPass compiled{begin_function(pass_type(), llvm::Function::InternalLinkage, "pass")};
+    llvm::Function* const function = compiled.function;
+    llvm::Value* const uniforms = function->getArg(1);
+    llvm::Value* const step = ir_.CreateLoad(ir_.getInt64Ty(), uniform_at(uniforms, step_uniform));
+    llvm::Value* const is_last =
+        ir_.CreateLoad(ir_.getInt1Ty(), uniform_at(uniforms, is_last_uniform));
+    Frame frame{kernel_, ir_, function->getArg(0), step, kept_};
+    frame.row_folds = row_folds_under(frame, results_of(kernel_, pass));
+
+    const Emitter::Outside outside = [&](NodeId id) {
+      const llvm::IRBuilderBase::InsertPointGuard restore(ir_);
+      ir_.SetInsertPoint(function->getEntryBlock().getTerminator());
+      llvm::Type* const type =
+          Emitter(frame, root, 1, nullptr, nullptr, {}).type_of(kernel_.nodes[id].rep);
+      compiled.uniforms.push_back(id);
+      return ir_.CreateVectorSplat(
+          lanes, ir_.CreateLoad(type, uniform_at(uniforms, first_node_uniform +
+                                                               compiled.uniforms.size() - 1)));
+    };
+    emit_loop(
+        ir_, function->getArg(2), function->getArg(3), 1, {},
+        [&](llvm::Value* block, Values&) { write_block(pass, frame, block, is_last, outside); });
+    ir_.CreateRetVoid();
+    return compiled;
+  }
+
+  void write_block(const Pass& pass, Frame& frame, llvm::Value* block, llvm::Value* is_last,
+                   const Emitter::Outside& outside) {
+    const std::size_t size = kernel_.scopes[pass.scope].size;
+    llvm::Value* const begin = ir_.CreateMul(block, ir_.getInt64(block_size));
+    llvm::Value* const end = ir_.CreateBinaryIntrinsic(
+        llvm::Intrinsic::smin, ir_.CreateAdd(begin, ir_.getInt64(block_size)), ir_.getInt64(size));
+    Emitter vectors(frame, pass.scope, lanes, begin, nullptr, {});
+    Values totals;
+    for (const Store& fold : pass.folds)
+      totals.push_back(vectors.identity_of(kernel_.nodes[fold.value]));
+
+    totals = emit_loop(ir_, begin, end, lanes, totals, [&](llvm::Value* position, Values& sums) {
+      llvm::Value* valid = nullptr;
+      if (size % lanes != 0) {
+        valid = ir_.CreateICmpSLT(ir_.CreateStepVector(vectors.type_of(Rep::integer)),
+                                  ir_.CreateVectorSplat(lanes, ir_.CreateSub(end, position)));
+      }
+      Emitter body(frame, pass.scope, lanes, position, valid, outside);
+      // Rows come first, while few vectors are live, and all loads come before any store.
+      for (const NodeId fold : frame.row_folds) {
+        if (kernel_.nodes[fold].scope == pass.scope) body[fold];
+      }
+      for (const NodeId result : results_of(kernel_, pass)) body[result];
+      for (std::size_t i = 0; i < pass.folds.size(); ++i) {
+        const Node& fold = kernel_.nodes[pass.folds[i].value];
+        llvm::Value* term = body[fold.operands[1]];
+        if (valid != nullptr) term = ir_.CreateSelect(valid, term, body.identity_of(fold));
+        if (is_serial(fold)) {
+          body.store(pass.folds[i].array, position, term);
+        } else {
+          sums[i] = body.folded(fold, sums[i], term);
+        }
+      }
+      for (const Store& kept : pass.kept) body.store(kept.array, position, body[kept.value]);
+      for (const LineId id : pass.lines) {
+        const Line& line = kernel_.lines[id];
+        body.store(line.array, ir_.CreateAdd(body.slot_of(line, true), position), body[line.fed]);
+      }
+      if (pass.outputs.empty()) return;
+      only_if(is_last, [&] {
+        for (const Store& output : pass.outputs)
+          body.store(output.array, position, body[output.value]);
+      });
+    });
+    for (std::size_t i = 0; i < pass.folds.size(); ++i) {
+      if (is_serial(kernel_.nodes[pass.folds[i].value])) continue;
+      vectors.store(pass.folds[i].array, ir_.CreateMul(block, ir_.getInt64(lanes)), totals[i]);
+    }
+  }
+
+  // Folds what a pass left: term by term, or the lanes of each block and then the blocks.
+  llvm::Value* finish_fold(Emitter& scalars, const Store& partial) {
+    const Node& fold = kernel_.nodes[partial.value];
+    const std::size_t group = is_serial(fold) ? 1 : lanes;
+    return emit_loop(ir_, ir_.getInt64(0), ir_.getInt64(kernel_.arrays[partial.array].size), group,
+                     {scalars.identity_of(fold)}, [&](llvm::Value* first, Values& total) {
+                       llvm::Value* part = scalars.load(partial.array, first);
+                       for (std::size_t lane = 1; lane < group; ++lane) {
+                         llvm::Value* const position = ir_.CreateAdd(first, ir_.getInt64(lane));
+                         part = scalars.folded(fold, part, scalars.load(partial.array, position));
+                       }
+                       total[0] = scalars.folded(fold, total[0], part);
+                     })[0];
+  }
+
+  void call_pass(std::size_t number, Emitter& scalars, Frame& frame, llvm::Value* uniforms) {
+    const CompiledPass& compiled = passes_[number];
+    for (std::size_t i = 0; i < compiled.uniforms.size(); ++i) {
+      ir_.CreateStore(scalars[compiled.uniforms[i]], uniform_at(uniforms, first_node_uniform + i));
+    }
+    const Pass& pass = kernel_.passes[number];
+    const std::size_t blocks = blocks_in(kernel_.scopes[pass.scope].size);
+    if (blocks == 1) {
+      ir_.CreateCall(compiled.function, {frame.memory, uniforms, ir_.getInt64(0), ir_.getInt64(1)});
+    } else {
+      llvm::Function* const steps = ir_.GetInsertBlock()->getParent();
+      llvm::Type* const pointer = ir_.getPtrTy();
+      ir_.CreateCall(
+          llvm::FunctionType::get(ir_.getVoidTy(),
+                                  {pointer, pointer, pointer, pointer, ir_.getInt64Ty()}, false),
+          steps->getArg(3),
+          {steps->getArg(4), compiled.function, frame.memory, uniforms, ir_.getInt64(blocks)});
+    }
+    for (const Store& fold : pass.folds) scalars.define(fold.value, finish_fold(scalars, fold));
+  }
+
+  void write_steps() {
+    llvm::Type* const integer = ir_.getInt64Ty();
+    llvm::Type* const pointer = ir_.getPtrTy();
+    llvm::Function* const function = begin_function(
+        llvm::FunctionType::get(integer, {pointer, integer, integer, pointer, pointer}, false),
+        llvm::Function::ExternalLinkage, steps_function_name);
+    llvm::Value* const end = function->getArg(2);
+    llvm::Value* const zero = ir_.getInt64(0);
+    Frame frame{kernel_, ir_, function->getArg(0), nullptr, kept_};
+    Emitter scalars(frame, root, 1, zero, nullptr, {});
+    std::size_t most_uniforms = 0;
+    for (const CompiledPass& pass : passes_)
+      most_uniforms = std::max(most_uniforms, pass.uniforms.size());
+    llvm::Value* const uniforms =
+        ir_.CreateAlloca(integer, ir_.getInt64(first_node_uniform + most_uniforms));
+
+    // Lines of one step stay in registers throughout, and so do the driver's inputs.
+    std::vector<NodeId> registers;
+    std::vector<NodeId> rings;
+    Values values;
+    for (NodeId id = 0; id < kernel_.nodes.size(); ++id) {
+      const Node& node = kernel_.nodes[id];
+      if (node.scope != root) continue;
+      if (node.code == Code::load) scalars[id];
+      if (node.code != Code::line || line_of(id).array == nothing) continue;
+      (line_of(id).slots == 1 ? registers : rings).push_back(id);
+      if (line_of(id).slots == 1) values.push_back(scalars.load(line_of(id).array, zero));
+    }
+
+    values =
+        emit_loop(ir_, function->getArg(1), end, 1, values, [&](llvm::Value* step, Values& held) {
+          frame.step = step;
+          for (std::size_t i = 0; i < registers.size(); ++i) scalars.define(registers[i], held[i]);
+          for (const NodeId ring : rings) scalars[ring];
+          if (!passes_.empty()) {
+            ir_.CreateStore(step, uniform_at(uniforms, step_uniform));
+            ir_.CreateStore(ir_.CreateICmpEQ(ir_.CreateAdd(step, ir_.getInt64(1)), end),
+                            uniform_at(uniforms, is_last_uniform));
+          }
+          for (std::size_t pass = 0; pass < passes_.size(); ++pass)
+            call_pass(pass, scalars, frame, uniforms);
+          for (std::size_t i = 0; i < registers.size(); ++i)
+            held[i] = scalars[line_of(registers[i]).fed];
+          for (const NodeId ring : rings) {
+            const Line& line = line_of(ring);
+            scalars.store(line.array, scalars.slot_of(line, true), scalars[line.fed]);
+          }
+          only_if(scalars[kernel_.fault], [&] { ir_.CreateRet(step); });
+        });
+
+    for (const Store& output : kernel_.outputs) {
+      if (kernel_.nodes[output.value].scope == root)
+        scalars.store(output.array, zero, scalars[output.value]);
+    }
+    for (std::size_t i = 0; i < registers.size(); ++i) {
+      scalars.store(line_of(registers[i]).array, zero, values[i]);
+    }
+    ir_.CreateRet(end);
+  }
+
+  const Line& line_of(NodeId id) const { return kernel_.lines[kernel_.nodes[id].word]; }
+
+  const Kernel& kernel_;
+  llvm::Module& module_;
+  llvm::IRBuilder<> ir_;
+  std::unordered_map<NodeId, ArrayId> kept_;
+  std::vector<CompiledPass> passes_;
+};
+
+}  // namespace
+
+void write_functions(const Kernel& kernel, llvm::Module& module) { Writer(kernel, module).run(); }
+
+}  // namespace ensue::native

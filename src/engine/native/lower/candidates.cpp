@@ -1,0 +1,177 @@
+#include "engine/native/lower/candidates.hpp"
+
+#include "base/limits.hpp"
+
+namespace ensue::native {
+namespace {
+
+// Goes through the atoms that a sparse layout holds and a pattern matches.
+class SparseScan {
+ public:
+  SparseScan(World& world, const Layout& layout, std::span<const ExprId> arguments,
+             const VariableSet& bound)
+      : world_(world),
+        layout_(layout),
+        matcher_(compile_patterns(world.model(), arguments, bound, Reach::pure)) {
+    for (std::size_t position = layout.size(); position-- > 0;) {
+      const auto hash = matcher_.projection.hash(world.model().terms, layout.atom(position), {});
+      if (hash) index_.insert(*hash, position);
+    }
+  }
+
+  const VariableSet& binds() const { return matcher_.binds; }
+
+  void each(absl::FunctionRef<void()> visit) {
+    Tuple key;
+    for (const ExprId part : matcher_.key) key.push_back(world_.argument(part));
+    const auto matches = [&](const Match& match, Value value) {
+      return world_.match(match, value);
+    };
+    for (RowId row = index_.find(hash_of(key)).first; row != none; row = index_.next(row)) {
+      if (std::ranges::equal(matcher_.matches, layout_.atom(row), matches)) visit();
+    }
+  }
+
+ private:
+  World& world_;
+  const Layout& layout_;
+  Matcher matcher_;
+  Buckets index_;
+};
+
+bool is_plain_pattern(const Model& model, ExprId id) {
+  const Expr& node = model[id];
+  return node.op == Op::variable || node.op == Op::constant ||
+         (node.op == Op::compound && std::ranges::all_of(node.operands, [&](ExprId part) {
+            return is_plain_pattern(model, part);
+          }));
+}
+
+}  // namespace
+
+void Candidates::keep(std::span<const std::uint32_t> order) {
+  for (Column& column : columns) column = column.picked(order);
+  size = order.size();
+}
+
+bool Finder::is_fixed(ExprId id, const VariableSet& changing) {
+  return !traits_[id].changes && traits_[id].free.within(changing).empty();
+}
+
+// A variable that a fixed fact carries, as W in `weight(I, J, W)`, does not change either.
+VariableSet Finder::changing_variables(const Question& question, std::span<const Literal> literals,
+                                       const Level& outer) {
+  VariableSet changing;
+  for (const VariableId variable : traits_[question.formula.formula].free) {
+    if (outer.carried_by(variable) != nullptr) changing.add(variable);
+  }
+  VariableSet own;
+  for (const VariableId variable : question.variables) {
+    if (world_.plan().carried[variable]) own.add(variable);
+  }
+  changing.add(own);
+  for (std::size_t before = 0; before != changing.size();) {
+    before = changing.size();
+    for (const Literal& literal : literals) {
+      if (!literal.positive) continue;
+      for (const Carrier& carrier : carriers_in(model_, literal.formula)) {
+        const VariableSet others = changing.without(VariableSet({&carrier.variable, 1}));
+        if (own.contains(carrier.variable) && !carrier.inputs.contains(carrier.variable) &&
+            is_fixed(literal.formula, others)) {
+          changing = others;
+        }
+      }
+    }
+  }
+  return changing;
+}
+
+// An atom of a sparse state that cannot hold where the layout has no place for it.
+const Expr* Finder::sparse_atom(std::span<const Literal> literals, const VariableSet& own,
+                                const VariableSet& changing) const {
+  for (const Literal& literal : literals) {
+    const Expr& atom = model_[literal.formula];
+    if (!is_listed(model_, literal) || !layouts_[atom.ref] || !layouts_[atom.ref]->is_sparse()) {
+      continue;
+    }
+    const VariableSet variables = pattern_variables(model_, arguments_of(atom));
+    const auto is_plain = [&](ExprId id) { return is_plain_pattern(model_, id); };
+    if (std::ranges::all_of(atom.operands, is_plain) && variables.within(changing).empty() &&
+        !variables.within(own).empty()) {
+      return &atom;
+    }
+  }
+  return nullptr;
+}
+
+std::optional<Candidates> Finder::all(const Question& question, std::size_t most) const {
+  Candidates found;
+  std::vector<SortId> sorts;
+  for (const VariableId variable : question.variables) {
+    if (world_.plan().carried[variable]) {
+      found.carried.push_back(variable);
+    } else {
+      found.columns.push_back({variable});
+      sorts.push_back(model_.variables[variable].sort);
+    }
+  }
+  found.size = model_.sorts.count(sorts);
+  if (found.size > most) return std::nullopt;
+  found.row_starts.push_back(found.size);
+  if (sorts.size() == 1) {
+    found.columns[0].whole = &model_.sorts[sorts[0]];
+    return found;
+  }
+  for (std::size_t position = 0; position < found.size; ++position) {
+    const std::vector<Value> tuple = model_.sorts.tuple(sorts, position);
+    for (std::size_t i = 0; i < tuple.size(); ++i) found.columns[i].values.push_back(tuple[i]);
+  }
+  return found;
+}
+
+Candidates Finder::find(const Question& question, const Level& outer) {
+  std::vector<Literal> literals = literals_of(model_, question.formula);
+  const VariableSet changing = changing_variables(question, literals, outer);
+  const VariableSet own = VariableSet(question.variables).without(changing);
+  const Expr* const atom = sparse_atom(literals, own, changing);
+  std::erase_if(literals,
+                [&](const Literal& literal) { return !is_fixed(literal.formula, changing); });
+  if (literals.empty() && atom == nullptr && outer.scope == root) {
+    if (std::optional<Candidates> everything = all(question, limits::atoms)) return *everything;
+  }
+
+  Candidates found{.proved = literals};
+  for (const VariableId variable : question.variables) {
+    if (own.contains(variable)) {
+      found.columns.push_back({variable});
+    } else {
+      found.carried.push_back(variable);
+    }
+  }
+  const VariableSet around = traits_[question.formula.formula].free.without(own).without(changing);
+  VariableSet bound = around;
+  std::optional<SparseScan> scan;
+  if (atom != nullptr) {
+    scan.emplace(world_, *layouts_[atom->ref], arguments_of(*atom), bound);
+    bound.add(scan->binds());
+  }
+  Join join = plan_join(model_, std::move(literals), bound, own);
+  if (unbindable(model_, join) != none) {
+    throw Obstacle{question.span, "a variable of an infinite sort is bound by what changes"};
+  }
+  const auto search = [&] {
+    world_.search(join, [&](bool doubtful) {
+      if (doubtful) found.proved.clear();
+      for (Column& column : found.columns) column.values.push_back(world_[column.variable]);
+      if (++found.size <= limits::atoms) return true;
+      throw Obstacle{question.span, "it has too many instances that might hold"};
+    });
+  };
+  outer.each(world_, around, [&] {
+    scan ? scan->each(search) : search();
+    found.row_starts.push_back(found.size);
+  });
+  return found;
+}
+
+}  // namespace ensue::native

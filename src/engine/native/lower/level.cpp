@@ -1,0 +1,70 @@
+#include "engine/native/lower/level.hpp"
+
+#include <functional>
+
+namespace ensue::native {
+
+Column Column::picked(std::span<const std::uint32_t> positions) const {
+  Column picks{variable};
+  picks.values.reserve(positions.size());
+  for (const std::uint32_t position : positions) picks.values.push_back((*this)[position]);
+  return picks;
+}
+
+const Column* Level::column_of(VariableId variable) const {
+  const auto found = std::ranges::find(columns, variable, &Column::variable);
+  if (found != columns.end()) return &*found;
+  return outer == nullptr || carried.contains(variable) ? nullptr : outer->column_of(variable);
+}
+
+const Lowered* Level::carried_by(VariableId variable) const {
+  if (const auto found = carried.find(variable); found != carried.end()) return &found->second;
+  return outer == nullptr ? nullptr : outer->carried_by(variable);
+}
+
+Level& Level::owner(const VariableSet& variables, const Level* last) {
+  const auto is_own = [&](VariableId variable) {
+    return carried.contains(variable) ||
+           std::ranges::find(columns, variable, &Column::variable) != columns.end();
+  };
+  if (outer == nullptr || this == last || std::ranges::any_of(variables, is_own)) return *this;
+  return outer->owner(variables, last);
+}
+
+void Level::each(World& world, const VariableSet& variables,
+                 absl::FunctionRef<void()> visit) const {
+  absl::InlinedVector<const Column*, 4> needed;
+  for (const Column& column : columns) {
+    if (variables.contains(column.variable)) needed.push_back(&column);
+  }
+  std::size_t position = 0;
+  std::size_t row = 0;
+  const auto visit_row = [&] {
+    std::size_t end = size;
+    if (outer != nullptr && outer->scope == scope) end = position + 1;
+    if (!row_starts.empty()) end = row_starts[++row];
+    for (; position < end; ++position) {
+      for (const Column* column : needed) world[column->variable] = (*column)[position];
+      visit();
+    }
+  };
+  if (outer == nullptr) return visit_row();
+  outer->each(world, variables, visit_row);
+}
+
+Levels::Levels(Level& outer) { levels_.push_back({&outer, outer.scope, outer.size}); }
+
+void Levels::enter(ScopeId scope, std::size_t size, std::vector<Column> columns,
+                   std::vector<Word> row_starts) {
+  std::erase_if(columns, [&](const Column& column) {
+    const auto& values = column.values;
+    if (values.empty() || std::ranges::adjacent_find(values, std::not_equal_to()) != values.end()) {
+      return false;
+    }
+    bind(column.variable, values.front());
+    return true;
+  });
+  levels_.push_back({&last(), scope, size, std::move(row_starts), std::move(columns)});
+}
+
+}  // namespace ensue::native

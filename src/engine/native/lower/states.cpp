@@ -1,0 +1,221 @@
+#include "engine/native/lower/states.hpp"
+
+namespace ensue::native {
+namespace {
+
+/// An input that repeats faster than this is counted in the kernel, which then need not stop.
+constexpr std::int64_t longest_counted_period = 200;
+constexpr std::size_t most_counted_assignments = 16;
+
+Feed feed_of(const Input& input, const Clock& clock) {
+  const auto steps = [&](Tick ticks) {
+    if (ticks % clock.step == 0) return ticks / clock.step;
+    throw Obstacle{input.source->span, "it begins or ends between two steps", input.source};
+  };
+  const bool lasts = input.period == 0 && input.to >= clock.end;
+  return {steps(input.from - clock.start), lasts ? clock.steps() : steps(input.to - clock.start),
+          steps(input.period)};
+}
+
+bool is_initial(const Feed& feed) { return feed.from == 0 && feed.to == 1 && feed.period == 0; }
+
+}  // namespace
+
+States::States(Expressions& expressions, const Timetable& timetable,
+               const std::vector<std::vector<std::size_t>>& delays, Blueprint& blueprint)
+    : expressions_(expressions),
+      algebra_(expressions.algebra),
+      model_(expressions.model),
+      blueprint_(blueprint),
+      slots_(model_.states.size()) {
+  for (StateId state = 0; state < slots_.size(); ++state) {
+    const std::optional<Layout>& layout = expressions.layouts[state];
+    if (!layout || model_.states[state].role != State::Role::declared) continue;
+    Slot slot;
+    for (const std::size_t delay : delays[state]) slot.deliveries[delay];
+    slot.is_direct =
+        slot.deliveries.size() <= 1 &&
+        (!model_.states[state].persistent || delays[state].empty() || delays[state][0] == 1);
+    slots_[state].assign(layout->is_unrolled() ? layout->size() : 1, slot);
+    expressions.cells[state].resize(slots_[state].size());
+  }
+  std::size_t position = 0;
+  for (const Input& input : timetable.inputs) {
+    if (is_initial(feed_of(input, timetable.clock))) continue;
+    for (const Assignment& assignment : input.assignments)
+      slot_of(assignment, position).is_direct = false;
+  }
+  std::map<const Slot*, std::vector<Assignment>> initial;
+  for (const Input& input : timetable.inputs) {
+    const Feed feed = feed_of(input, timetable.clock);
+    add_input(input, feed);
+    for (std::size_t i = 0; is_initial(feed) && i < input.assignments.size(); ++i) {
+      const Slot& slot = slot_of(input.assignments[i], position);
+      if (slot.is_direct) initial[&slot].push_back(input.assignments[i]);
+    }
+  }
+  for (StateId state = 0; state < slots_.size(); ++state) {
+    for (std::size_t number = 0; number < slots_[state].size(); ++number) {
+      const Slot& slot = slots_[state][number];
+      slot.is_direct ? open_direct(state, number, initial[&slot]) : open_merged(state, number);
+    }
+  }
+}
+
+States::Slot& States::slot_of(const Assignment& assignment, std::size_t& position) {
+  const auto [state, row] = assignment.atom;
+  const Layout& layout = *expressions_.layouts[state];
+  position = layout.position(expressions_.world.relation(state).rows()[row]);
+  return slots_[state][layout.is_unrolled() ? std::exchange(position, 0) : 0];
+}
+
+NodeId States::is_in_phase(const Feed& feed) {
+  const std::int64_t first = feed.from > 0 ? -feed.from : -feed.from % feed.period;
+  const NodeId phase = algebra_.line(root, Rep::integer, 1, {static_cast<Word>(first)}, 0);
+  const NodeId next = algebra_.make(Code::add, phase, algebra_.integer(1));
+  const NodeId zero = algebra_.integer(0);
+  algebra_.feed(phase,
+                algebra_.select(algebra_.equal(next, algebra_.integer(feed.period)), zero, next));
+  return algebra_.both(first < 0 ? algebra_.at_most(zero, phase) : yes,
+                       algebra_.less(phase, algebra_.integer(feed.to - feed.from)));
+}
+
+void States::add_input(const Input& input, Feed feed) {
+  const bool is_fast = feed.period != 0 && feed.period <= longest_counted_period &&
+                       input.assignments.size() <= most_counted_assignments;
+  const NodeId is_on = is_fast ? is_in_phase(feed) : nothing;
+  for (const Assignment& assignment : input.assignments) {
+    std::size_t position = 0;
+    Slot& slot = slot_of(assignment, position);
+    if (slot.is_direct) continue;
+    const State& state = model_.states[assignment.atom.state];
+    const Layout& layout = *expressions_.layouts[assignment.atom.state];
+    if (is_fast && layout.is_unrolled()) {
+      slot.periodic.push_back({is_on, algebra_.known(assignment.value, state.type).value});
+      continue;
+    }
+    if (slot.socket == nothing) {
+      const ScopeId scope = expressions_.scope_of(layout);
+      slot.socket = blueprint_.sockets.size();
+      blueprint_.sockets.push_back(
+          {algebra_.array(scope, Rep::flag), algebra_.array(scope, rep_of(state.type)),
+           algebra_.kernel().scopes[scope].size, word_of(state.fallback, state.type), false});
+    }
+    feed.plugs.push_back(
+        {slot.socket, static_cast<std::uint32_t>(position), word_of(assignment.value, state.type)});
+  }
+  if (!feed.plugs.empty()) blueprint_.feeds.push_back(std::move(feed));
+}
+
+Claim States::fallback_of(const State& state) {
+  return {state.fallback.is_definite() ? yes : no,
+          algebra_.known(state.fallback, state.type).value};
+}
+
+Claim States::settled(Claim claim, Claim otherwise) {
+  if (claim.on == no) return otherwise;
+  if (otherwise.on == no) return claim;
+  return {algebra_.either(claim.on, otherwise.on),
+          algebra_.select(claim.on, claim.value, otherwise.value)};
+}
+
+Claim States::merged(Claim a, Claim b, std::size_t delay) {
+  if (a.on != no && b.on != no) {
+    fail(delay, algebra_.unless(algebra_.both(a.on, b.on), algebra_.equal(a.value, b.value)));
+  }
+  return settled(b, a);
+}
+
+void States::set_cell(StateId state, std::size_t number, Claim held) {
+  const Type type = model_.states[state].type;
+  expressions_.cells[state][number] = algebra_.given(
+      {.type = type, .value = nothing, .unknown = algebra_.flip(held.on)}, {type, held.value});
+}
+
+void States::open_direct(StateId state, std::size_t number, std::span<const Assignment> initial) {
+  const State& declared = model_.states[state];
+  const ScopeId scope = expressions_.scope_of(*expressions_.layouts[state]);
+  const Word idle = word_of(declared.fallback, declared.type);
+  const std::size_t size = initial.empty() ? 1 : algebra_.kernel().scopes[scope].size;
+  std::vector<Word> is_set(size);
+  std::vector<Word> values(size, idle);
+  for (const Assignment& assignment : initial) {
+    std::size_t position = 0;
+    slot_of(assignment, position);
+    const Word word = word_of(assignment.value, declared.type);
+    if (std::exchange(is_set[position], 1) == 1 && values[position] != word) fail(0, yes);
+    values[position] = word;
+  }
+  auto& deliveries = slots_[state][number].deliveries;
+  auto& [delay, delivery] =
+      *deliveries.try_emplace(deliveries.empty() ? 1 : deliveries.begin()->first).first;
+  delivery.lines = {declared.fallback.is_definite()
+                        ? yes
+                        : algebra_.line(scope, Rep::flag, delay, std::move(is_set), 0),
+                    algebra_.line(scope, rep_of(declared.type), delay, std::move(values), idle)};
+  set_cell(state, number, delivery.lines);
+}
+
+void States::open_merged(StateId state, std::size_t number) {
+  const State& declared = model_.states[state];
+  const ScopeId scope = expressions_.scope_of(*expressions_.layouts[state]);
+  const Rep rep = rep_of(declared.type);
+  const Claim fallback = fallback_of(declared);
+  Slot& slot = slots_[state][number];
+  Claim all;
+  if (slot.socket != nothing) {
+    Socket& socket = blueprint_.sockets[slot.socket];
+    all = {algebra_.load(scope, socket.on), algebra_.load(scope, socket.value)};
+    if (slot.deliveries.empty() && slot.periodic.empty()) {
+      socket.keeps = declared.persistent;
+      set_cell(state, number, {algebra_.either(all.on, fallback.on), all.value});
+      return;
+    }
+  }
+  for (const Claim& periodic : slot.periodic) all = merged(all, periodic, 0);
+  for (auto& [delay, delivery] : slot.deliveries) {
+    delivery.lines = {algebra_.line(scope, Rep::flag, delay, {0}, 0),
+                      algebra_.line(scope, rep, delay, {0}, 0)};
+    all = merged(all, delivery.lines, 0);
+  }
+  if (!declared.persistent) return set_cell(state, number, settled(all, fallback));
+  const Claim before{fallback.on == yes ? yes : algebra_.line(scope, Rep::flag, 1, {0}, 0),
+                     algebra_.line(scope, rep, 1, {*algebra_.word_of(fallback.value)}, 0)};
+  all = settled(all, before);
+  if (before.on != yes) algebra_.feed(before.on, all.on);
+  algebra_.feed(before.value, all.value);
+  set_cell(state, number, all);
+}
+
+void States::claim(StateId state, std::size_t slot, std::size_t delay, Claim claim) {
+  Claim& claimed = slots_[state][slot].deliveries.at(delay).claimed;
+  claimed = merged(claimed, claim, delay);
+}
+
+void States::fail(std::size_t delay, NodeId flag) {
+  NodeId& known = faults_.try_emplace({delay, algebra_[flag].scope}, no).first->second;
+  known = algebra_.either(known, flag);
+}
+
+NodeId States::close() {
+  for (StateId state = 0; state < slots_.size(); ++state) {
+    const State& declared = model_.states[state];
+    for (const Slot& slot : slots_[state]) {
+      for (const auto& [delay, delivery] : slot.deliveries) {
+        const bool keeps = slot.is_direct && declared.persistent;
+        Claim otherwise = keeps ? delivery.lines : fallback_of(declared);
+        if (!slot.is_direct) otherwise.on = no;
+        const Claim fed = settled(delivery.claimed, otherwise);
+        if (delivery.lines.on != yes) algebra_.feed(delivery.lines.on, fed.on);
+        algebra_.feed(delivery.lines.value, fed.value);
+      }
+    }
+  }
+  NodeId fault = no;
+  for (const auto& [key, flag] : faults_) {
+    fault = algebra_.either(fault, algebra_.delayed(algebra_.anywhere(flag), key.first));
+  }
+  return fault;
+}
+
+}  // namespace ensue::native

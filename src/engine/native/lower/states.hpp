@@ -1,0 +1,64 @@
+// What the declared states hold in a step, given what rules and inputs claim.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "engine/native/lower/blueprint.hpp"
+#include "engine/native/lower/expressions.hpp"
+
+namespace ensue::native {
+
+/// Where `on` is set, the atom is to have this value.
+struct Claim {
+  NodeId on = no;
+  NodeId value = nothing;
+};
+
+/// A slot is one unrolled atom, or all the atoms of a state that has a loop.
+class States {
+ public:
+  /// Makes the cells of all declared states. `delays` has, by state, those of the rules that set
+  /// it.
+  States(Expressions& expressions, const Timetable& timetable,
+         const std::vector<std::vector<std::size_t>>& delays, Blueprint& blueprint);
+
+  void claim(StateId state, std::size_t slot, std::size_t delay, Claim claim);
+  /// The run stops `delay` steps after the flag is set anywhere.
+  void fail(std::size_t delay, NodeId flag);
+  /// Once all claims are in. Gives the kernel's fault flag.
+  NodeId close();
+
+ private:
+  struct Delivery {
+    Claim claimed;
+    Claim lines;
+  };
+  struct Slot {
+    std::map<std::size_t, Delivery> deliveries = {};  ///< By delay.
+    /// Only one delay leads here, and no input after the first step. So its lines hold what the
+    /// atoms do, and nothing lies between one step's result and the next step's use of it.
+    bool is_direct = true;
+    std::vector<Claim> periodic = {};
+    std::uint32_t socket = nothing;
+  };
+
+  Slot& slot_of(const Assignment& assignment, std::size_t& position);
+  void open_direct(StateId state, std::size_t number, std::span<const Assignment> initial);
+  void open_merged(StateId state, std::size_t number);
+  void add_input(const Input& input, Feed feed);
+  NodeId is_in_phase(const Feed& feed);
+  Claim merged(Claim a, Claim b, std::size_t delay);
+  Claim fallback_of(const State& state);
+  Claim settled(Claim claim, Claim otherwise);
+  void set_cell(StateId state, std::size_t number, Claim held);
+
+  Expressions& expressions_;
+  Algebra& algebra_;
+  const Model& model_;
+  Blueprint& blueprint_;
+  std::vector<std::vector<Slot>> slots_;
+  std::map<std::pair<std::size_t, ScopeId>, NodeId> faults_;
+};
+
+}  // namespace ensue::native

@@ -1,0 +1,40 @@
+// Tells an observer what has changed in a kernel's outputs since it last looked.
+#pragma once
+
+#include "engine/native/kernel/memory.hpp"
+#include "engine/native/lower/blueprint.hpp"
+
+namespace ensue::native {
+
+class Readout {
+ public:
+  Readout(const World& world, const Blueprint& blueprint, const Memory& memory, Observer& observer);
+
+  void report();
+
+ private:
+  /// An atom gets its column when it first leaves its fallback, as on the event engine.
+  struct Atom {
+    std::uint32_t position;
+    ColumnId column;
+    Value last;
+  };
+  struct Tap {
+    const Outlet* outlet;
+    Type type;
+    std::vector<Atom> atoms;  ///< Without those that the observer has declined.
+  };
+
+  void report_facts();
+  Word output(std::uint32_t place, std::size_t position) const;
+  Value value_of(const Tap& tap, std::size_t position) const;
+
+  const World& world_;
+  const Blueprint& blueprint_;
+  const Memory& memory_;
+  Observer& observer_;
+  std::vector<Tap> taps_;
+  bool has_begun_ = false;
+};
+
+}  // namespace ensue::native
