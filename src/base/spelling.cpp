@@ -7,19 +7,13 @@
 #include <optional>
 #include <utility>
 
+#include "base/text.hpp"
+
 namespace ensue {
 namespace {
 
 // Comparing two words takes the product of their lengths.
 constexpr std::size_t longest_word = 100;
-
-std::string lower_case(std::string_view word) {
-  std::string lower(word);
-  for (char& c : lower) {
-    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
-  }
-  return lower;
-}
 
 // Insertions, deletions, replacements and swaps of neighbours.
 std::size_t slips(std::string_view a, std::string_view b) {

@@ -23,6 +23,10 @@ class Observer {
   virtual bool follows(StateId state) const = 0;
   /// The same for the same atom; `none` if it is of no interest.
   virtual ColumnId column(StateId state, Values arguments) = 0;
+  /// The engine is done with the column, so its id may be given to another atom. The atom holds its
+  /// fallback, or a `clear` will come before the next `hold`. It keeps the memory flat in a run
+  /// that makes a new atom at every step.
+  virtual void forget(ColumnId /*column*/) {}
   /// The first time from `now` on whose values are wanted; `never` if there is none.
   virtual Tick next_wanted(Tick now) const = 0;
 

@@ -1,0 +1,303 @@
+#include "report/picture.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "base/text.hpp"
+#include "report/axis.hpp"
+#include "report/canvas.hpp"
+
+namespace ensue {
+namespace {
+
+constexpr std::size_t most_runs_drawn = 12;
+constexpr std::size_t most_atoms_drawn = 48;
+/// With more panels than this, each curve gets one line.
+constexpr std::size_t most_panels = 6;
+constexpr std::size_t least_margin = 10;
+/// Right of a one-line curve, for its range.
+constexpr std::size_t range_width = 22;
+constexpr std::array curve_inks{Ink::blue, Ink::orange, Ink::green, Ink::pink, Ink::sky};
+
+using Strokes = std::vector<const Stroke*>;
+
+Slice united(std::span<const Slice> slices) {
+  Slice all;
+  for (const Slice& slice : slices) all.add(slice);
+  return all;
+}
+
+// Where a value lies between two others, from 0 to 1. Halves keep the differences finite.
+double share_of(double x, const Slice& range) {
+  const double extent = (range.high / 2) - (range.low / 2);
+  return extent > 0 ? ((x / 2) - (range.low / 2)) / extent : 0.5;
+}
+
+bool is_number_type(Type type) { return type != Type::truth && type != Type::term; }
+
+bool is_curve(const Stroke* stroke) {
+  return is_number_type(stroke->heading->type) && !stroke->has_terms;
+}
+
+// The states take turns, and atoms to which something happens go first.
+Strokes choose_strokes(const Sketch& sketch) {
+  std::map<std::pair<bool, std::string_view>, std::size_t> turns;
+  std::vector<std::tuple<bool, std::size_t, const Stroke*>> queue;
+  for (const Stroke& stroke : sketch.strokes) {
+    const bool is_idle = !stroke.leaves_fallback;
+    queue.emplace_back(is_idle, turns[{is_idle, stroke.heading->state}]++, &stroke);
+  }
+  std::ranges::sort(queue);
+  queue.resize(std::min(queue.size(), most_atoms_drawn));
+  Strokes chosen;
+  for (const auto& [is_idle, turn, stroke] : queue) chosen.push_back(stroke);
+  std::ranges::sort(chosen);
+  return chosen;
+}
+
+class Painter {
+ public:
+  Painter(const Sketch& sketch, std::size_t margin, std::size_t cells, bool colour)
+      : sketch_(sketch), margin_(margin), cells_(cells), colour_(colour) {}
+
+  std::string paint() && {
+    const Strokes chosen = choose_strokes(sketch_);
+    const std::vector<Strokes> panels = panels_of(chosen);
+    const bool has_room = panels.size() <= most_panels;
+    for (const Stroke* stroke : chosen) {
+      if (stroke->heading->type == Type::truth) {
+        add_bar(*stroke);
+      } else if (!is_curve(stroke)) {
+        add_names(*stroke);
+      } else if (!has_room || !united(stroke->slices).has_numbers()) {
+        add_small_curve(*stroke);
+      }
+    }
+    const std::size_t lines = panels.size() <= 1 ? 12 : panels.size() <= 2 ? 8 : 5;
+    for (std::size_t i = 0; has_room && i < panels.size(); ++i) add_panel(panels[i], lines);
+    add_time_axis();
+    add_footnotes(chosen);
+    return std::move(text_);
+  }
+
+ private:
+  // Only colour can tell curves apart, so without it each has a panel. With it, those of one state
+  // share theirs, unless that would flatten one.
+  std::vector<Strokes> panels_of(const Strokes& chosen) const {
+    std::vector<Strokes> panels;
+    for (const Stroke* stroke : chosen) {
+      if (!is_curve(stroke) || !united(stroke->slices).has_numbers()) continue;
+      const bool may_join = colour_ && !panels.empty() &&
+                            panels.back().size() < curve_inks.size() &&
+                            panels.back()[0]->heading->state == stroke->heading->state &&
+                            have_like_scales(*panels.back()[0], *stroke);
+      if (!may_join) panels.emplace_back();
+      panels.back().push_back(stroke);
+    }
+    return panels;
+  }
+
+  static bool have_like_scales(const Stroke& a, const Stroke& b) {
+    const std::array ranges{united(a.slices), united(b.slices)};
+    const Slice both = united(ranges);
+    return std::ranges::all_of(ranges, [&](const Slice& own) {
+      return own.low == own.high || share_of(own.high, both) - share_of(own.low, both) > 0.2;
+    });
+  }
+
+  Slice cell_of(const Stroke& stroke, std::size_t cell) const {
+    return united(
+        std::span(stroke.slices).subspan(cell * Canvas::dots_across, Canvas::dots_across));
+  }
+
+  void add_line(std::string_view label, std::string_view rule, std::string_view body) {
+    const std::string fitted = shortened(label, margin_);
+    text_ += fmt::format("{}{} {}{}\n", repeated(" ", margin_ - width_of(fitted)), fitted,
+                         inked(rule, Ink::faint, colour_), body);
+  }
+
+  void add_bar(const Stroke& stroke) {
+    // Runs of one sign are inked together.
+    std::string bar;
+    const auto sign_at = [&](std::size_t cell) -> std::string_view {
+      const Slice slice = cell_of(stroke, cell);
+      if (!slice.has_numbers()) return " ";
+      return slice.low > 0 ? "█" : slice.high > 0 ? "▒" : "·";
+    };
+    for (std::size_t from = 0, to = 0; from < cells_; from = to) {
+      const std::string_view sign = sign_at(from);
+      while (to < cells_ && sign_at(to) == sign) ++to;
+      bar += inked(repeated(sign, to - from), sign == "·" ? Ink::faint : Ink::blue, colour_);
+    }
+    add_line(stroke.heading->name, "│", bar.substr(0, bar.find_last_not_of(' ') + 1));
+  }
+
+  void add_names(const Stroke& stroke) {
+    std::string line;
+    std::size_t stretches = 0;
+    for (std::size_t from = 0, to = 0; from < cells_; from = to) {
+      const Value value = cell_of(stroke, from).last;
+      while (to < cells_ && cell_of(stroke, to).last == value) ++to;
+      if (!value.is_definite()) {
+        line += repeated(" ", to - from);
+        continue;
+      }
+      const std::size_t room = to - from - 1;
+      const std::string name = room == 0 ? "" : shortened(value_text(value), room);
+      line += inked("├" + name + repeated("─", room - width_of(name)),
+                    stretches++ % 2 == 0 ? Ink::green : Ink::orange, colour_);
+    }
+    add_line(stroke.heading->name, "│", line.substr(0, line.find_last_not_of(' ') + 1));
+  }
+
+  void add_small_curve(const Stroke& stroke) {
+    static constexpr std::array levels{"▁", "▂", "▃", "▄", "▅", "▆", "▇"};
+    const Slice range = united(stroke.slices);
+    std::string line;
+    for (std::size_t cell = 0; cell < cells_; ++cell) {
+      const Slice slice = cell_of(stroke, cell);
+      if (!slice.has_numbers()) {
+        line += ' ';
+        continue;
+      }
+      // A cell has one height, so it shows the extreme that lies further from where it began.
+      const double first = slice.first.as_real();
+      const double shown = first - slice.low > slice.high - first ? slice.low : slice.high;
+      const double share = range.low == range.high ? 0 : share_of(shown, range);
+      line += levels[std::lround(share * (levels.size() - 1))];
+    }
+    const double extent = range.high - range.low;
+    const std::string ends =
+        !range.has_numbers() ? "no value"
+        : extent == 0        ? brief_number(range.low)
+                      : brief_number(range.low, extent) + " … " + brief_number(range.high, extent);
+    add_line(stroke.heading->name, "│",
+             inked(line, Ink::sky, colour_) + ' ' + inked(ends, Ink::faint, colour_));
+  }
+
+  void add_panel(const Strokes& strokes, std::size_t lines) {
+    Slice range;
+    for (const Stroke* stroke : strokes) range.add(united(stroke->slices));
+    const double extent = range.high - range.low;
+    if (extent == 0) lines = 1;
+    const auto height_of = [&](double x) -> std::size_t {
+      return std::lround((1 - share_of(x, range)) *
+                         static_cast<double>((lines * Canvas::dots_down) - 1));
+    };
+    Canvas canvas(cells_, lines);
+    for (std::size_t i = 0; i < strokes.size(); ++i) {
+      const Ink ink = curve_inks[curves_++ % curve_inks.size()];
+      add_legend(*strokes[i], ink, extent);
+      Value before;
+      for (std::size_t x = 0; x < strokes[i]->slices.size(); ++x) {
+        // Reaching back to the slice before keeps a steep curve in one piece.
+        Slice slice = strokes[i]->slices[x];
+        const Value last = slice.last;
+        if (last.is_definite()) {
+          slice.add(before);
+          canvas.draw(x, height_of(slice.high), height_of(slice.low), ink);
+        }
+        before = last;
+      }
+    }
+    for (std::size_t line = 0; line < lines; ++line) {
+      const bool is_end = line == 0 || line + 1 == lines;
+      add_line(is_end ? brief_number(line == 0 ? range.high : range.low, extent) : "",
+               is_end ? "┤" : "│", canvas.line(line, colour_));
+    }
+  }
+
+  void add_legend(const Stroke& stroke, Ink ink, double extent) {
+    const std::string end =
+        stroke.last.is_number() ? "  ends at " + brief_number(stroke.last.as_real(), extent) : "";
+    const std::size_t room = cells_ > end.size() + 12 ? cells_ - end.size() - 2 : 10;
+    add_line("", " ",
+             fmt::format("{} {}{}", inked("━", ink, colour_),
+                         inked(shortened(stroke.heading->name, room), Ink::bold, colour_),
+                         inked(end, Ink::faint, colour_)));
+  }
+
+  void add_time_axis() {
+    const Clock& clock = sketch_.run.clock;
+    const double start = clock.real(clock.start);
+    const double end = clock.real(clock.end);
+    const std::size_t label_width = std::max(clock.text(clock.end).size() + 4, std::size_t{8});
+    std::string axis = "└";
+    std::string labels;
+    std::size_t drawn = 0;
+    for (const auto& [at, label] : marks_between(start, end, cells_ / label_width)) {
+      const double place = ((at - start) / (end - start) * static_cast<double>(cells_)) + 1e-6;
+      const auto cell = std::min(static_cast<std::size_t>(std::max(place, 0.0)), cells_ - 1);
+      const std::size_t from = std::min(cell - std::min(cell, label.size() / 2),
+                                        cells_ - std::min(cells_, label.size()));
+      if (cell < drawn || (!labels.empty() && from <= labels.size())) continue;
+      axis += repeated("─", cell - drawn) + "┬";
+      drawn = cell + 1;
+      labels += repeated(" ", from - labels.size()) + label;
+    }
+    add_line("", axis + repeated("─", cells_ - drawn), "");
+    add_line("time", " ", labels);
+  }
+
+  void add_footnotes(const Strokes& chosen) {
+    const auto is_bar = [](const Stroke* stroke) { return stroke->heading->type == Type::truth; };
+    if (std::ranges::any_of(chosen, is_bar)) {
+      add_line("", " ", inked("█ true  ▒ partly  · false  blank: unknown", Ink::faint, colour_));
+    }
+    if (chosen.size() < sketch_.atoms) {
+      text_ += fmt::format("{} of {} atoms are drawn; choose others with --record.\n",
+                           chosen.size(), sketch_.atoms);
+    }
+  }
+
+  std::string value_text(Value value) const {
+    return value.is_number() ? brief_number(value.as_real()) : sketch_.run.model->terms.text(value);
+  }
+
+  const Sketch& sketch_;
+  std::size_t margin_;
+  std::size_t cells_;
+  bool colour_;
+  std::size_t curves_ = 0;
+  std::string text_;
+};
+
+}  // namespace
+
+std::size_t Picture::lay_out(std::span<const Heading> headings) {
+  const std::size_t width = std::clamp<std::size_t>(width_, 40, 200);
+  const auto curves =
+      std::ranges::count_if(headings, [](const Heading& h) { return is_number_type(h.type); });
+  const bool may_be_crowded = static_cast<std::size_t>(curves) > most_panels;
+  const std::size_t beside = may_be_crowded ? std::min(range_width, width / 4) : 0;
+  // A panel has its names above it, so they need no margin.
+  margin_ = least_margin;
+  for (const Heading& heading : headings) {
+    if (is_number_type(heading.type) && !may_be_crowded) continue;
+    margin_ = std::max(margin_, std::min(width_of(heading.name), (width - beside) * 2 / 5));
+  }
+  cells_ = width - margin_ - beside - 3;
+  return cells_ * Canvas::dots_across;
+}
+
+void Picture::draw(const Sketch& sketch) {
+  if (++runs_ > most_runs_drawn) return;
+  if (runs_ > 1) text_ += '\n';
+  if (!sketch.run.name.empty())
+    text_ += inked(printable(sketch.run.name), Ink::bold, colour_) + '\n';
+  text_ += sketch.atoms == 0
+               ? "Nothing is drawn: no atom is shown. Fixed facts appear only with --record.\n"
+               : Painter(sketch, margin_, cells_, colour_).paint();
+}
+
+void Picture::finish() {
+  if (runs_ <= most_runs_drawn) return;
+  text_ +=
+      fmt::format("\n{} of {} runs are drawn; choose others with --set.\n", most_runs_drawn, runs_);
+}
+
+}  // namespace ensue

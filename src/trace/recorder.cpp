@@ -1,0 +1,64 @@
+#include "trace/recorder.hpp"
+
+#include <absl/container/flat_hash_map.h>
+
+#include "trace/recorder_method.hpp"
+#include "trace/row_feed.hpp"
+
+namespace ensue {
+namespace {
+
+class DirectMethod final : public Recorder::Method {
+ public:
+  using Method::Method;
+
+  void begin(const Clock& clock) override {
+    run_.clock = clock;
+    Terms& terms = run_.model->terms;
+    std::vector<Candidate> candidates;
+    for (const auto [state, term] : take_->selection.listed()) {
+      if (!candidate_of_.try_emplace(term.as_term(), candidates.size()).second) continue;
+      candidates.push_back(candidate_for(take_->selection, state, terms.arguments(term), term));
+    }
+    feed_.emplace(candidates, terms, sinks_, false);
+    feed_->begin_run(run_);
+  }
+
+  ColumnId column(StateId state, Values arguments) override {
+    if (!take_->selection.takes(state, arguments)) return none;
+    const Value term = run_.model->terms.make(run_.model->states[state].name, arguments);
+    const auto found = candidate_of_.find(term.as_term());
+    return found == candidate_of_.end() ? none : feed_->column_of(found->second);
+  }
+
+  void set(ColumnId column, Value value) override { feed_->set(column, canonical(value)); }
+  void clear() override { feed_->clear(); }
+  void hold(Tick from, Tick to) override { feed_->send(next_wanted(from), to); }
+  void finish() override { feed_->end_run(); }
+  void close() override { feed_->finish(); }
+
+ private:
+  absl::flat_hash_map<TermId, std::uint32_t> candidate_of_;
+  std::optional<RowFeed> feed_;
+};
+
+}  // namespace
+
+Recorder::Recorder(Sampling sampling, std::vector<Sink*> sinks)
+    : sampling_(sampling), sinks_(std::move(sinks)) {}
+
+Recorder::~Recorder() = default;
+
+Observer& Recorder::observe(Take take) {
+  if (!method_) {
+    const bool is_known = take.selection.is_all_listed() && take.name.empty();
+    method_ = is_known ? std::make_unique<DirectMethod>(sampling_, sinks_)
+                       : make_spooling_method(sampling_, sinks_);
+  }
+  method_->prepare(std::move(take));
+  return *method_;
+}
+
+void Recorder::finish() { method_->close(); }
+
+}  // namespace ensue
