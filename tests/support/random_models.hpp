@@ -1,0 +1,14 @@
+// Random models, as the text of .ens files. Most run in lockstep and reach their end. Some have
+// timed rules, some have a network of up to 100 cells, and some court every kind of error.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace ensue::testing {
+
+/// One statement a line. The same seed gives the same model everywhere.
+std::vector<std::string> random_model(std::uint64_t seed);
+
+}  // namespace ensue::testing
