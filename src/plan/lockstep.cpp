@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "plan/uses.hpp"
+
 namespace ensue {
 namespace {
 
@@ -18,6 +20,11 @@ std::optional<Obstacle> lockstep_obstacle(const Plan& plan) {
   for (const Rule& rule : model.rules) {
     const auto& [e, f, g, h] = rule.timing;
     if (e != f) return Obstacle{rule.span, "its delay is random", &rule};
+    bool draws_once = false;
+    for (const ExprId expression : expressions_of(rule)) {
+      walk(model, expression, [&](ExprId id) { draws_once |= model[id].op == Op::stretch_draw; });
+    }
+    if (draws_once) return Obstacle{rule.span, "it draws once for each stretch", &rule};
     for (const Time time : {e, g, h}) {
       if ((time / model.step).denominator() == 1) continue;
       return Obstacle{rule.span, fmt::format("{} is not a whole number of steps", time.text()),

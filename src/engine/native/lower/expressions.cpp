@@ -93,7 +93,7 @@ Lowered Expressions::compute(ExprId id, Level& level, NodeId guard) {
       return {Type::real, algebra.make(Code::divide, algebra.make(Code::to_real, ticks),
                                        algebra.real(static_cast<double>(clock_.ticks_per_unit)))};
     }
-    default: throw Obstacle{node.span, "it draws once for each stretch"};
+    default: throw Obstacle{node.span, "machine code has no such operator"};
   }
 }
 
