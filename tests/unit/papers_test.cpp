@@ -69,5 +69,18 @@ TEST_CASE("the induced-feelings models give the reference data on each engine") 
   check_paper_model(folder + "memory_printed.ens", {}, "lp-memory-printed.csv", atoms);
 }
 
+TEST_CASE("the valence equations give the reference data under each reading, on each engine") {
+  ColumnAtoms atoms{{"loss", "Loss"}, {"A", "A"}, {"beta_eff", "beta_eff"}};
+  for (const std::string name : {"UV", "a", "e", "EMA", "recovery", "EMS"}) {
+    for (const char perceptron : {'p', 'q', 'r', 'n'}) {
+      atoms[name + '_' + perceptron] = name + '(' + perceptron + ')';
+    }
+  }
+  for (const std::string reading : {"printed", "lossy", "leaky"}) {
+    check_paper_model("tests/papers/valence.ens", {.parameters = {{"reading", reading}}},
+                      "valence-" + reading + ".csv", atoms);
+  }
+}
+
 }  // namespace
 }  // namespace ensue::testing
