@@ -66,7 +66,9 @@ std::string json_parameters(const Model& model) {
 
 std::string json_members(const Provenance& provenance) {
   auto options = nlohmann::json::object();
-  for (const auto& [name, value] : provenance.overrides.parameters) options["set"][name] = value;
+  for (const auto& given : provenance.overrides.parameters) {
+    options["set"][given.name] = given.value;
+  }
   if (provenance.overrides.end) options["end"] = *provenance.overrides.end;
   if (!provenance.recorded.empty()) options["record"] = provenance.recorded;
   if (provenance.sampling.every > 0) options["every"] = provenance.sampling.every;

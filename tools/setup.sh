@@ -1,0 +1,62 @@
+# shellcheck shell=bash
+# What the scripts beside this one share: installing packages, and building. Both speak only on
+# standard error and read nothing, so that the program's own streams stay clean.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(
+  cmake ninja-build g++ pkg-config tao-pegtl-dev libboost-graph-dev libfmt-dev doctest-dev
+  llvm-19-dev libcli11-dev nlohmann-json3-dev librandom123-dev libsleef-dev libabsl-dev
+  libutf8proc-dev libtbb-dev libzstd-dev zlib1g-dev
+)
+
+is_debian() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
+
+# install_packages PACKAGE...: installs those that are missing, on Debian or Ubuntu.
+install_packages() {
+  is_debian || return 0
+  local known package missing=() as_root=()
+  known=$(dpkg-query -W -f '${Package} ${db:Status-Status}\n' "$@" 2>/dev/null) || true
+  for package; do
+    [[ $'\n'$known == *$'\n'"$package installed"* ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "As root, run: apt-get install ${missing[*]}" >&2
+      return 1
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  {
+    # One unreachable source fails the update, although the others may have all that is needed.
+    "${as_root[@]}" apt-get update -qq || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${missing[@]}"
+  } >&2 </dev/null
+}
+
+# configure [CMAKE_OPTION...]
+configure() {
+  cmake -S "$root" -B "$root/build" -G Ninja --log-level=WARNING "$@" >&2 </dev/null && return
+  # A half-made build folder must not pass for a configured one.
+  rm -f "$root/build/build.ninja"
+  is_debian || echo "Ensue needs what Debian calls: ${build_packages[*]}" >&2
+  return 1
+}
+
+# build TARGET [CMAKE_OPTION...]: says nothing if the target is up to date.
+build() (
+  target=$1
+  shift
+  install_packages "${build_packages[@]}"
+  mkdir -p "$root/build"
+  # Two commands in one pipeline would otherwise build over each other.
+  exec 9>"$root/build/.lock"
+  if command -v flock >/dev/null; then flock 9; fi
+  if (($# > 0)) || [[ ! -f $root/build/build.ninja ]]; then configure "$@"; fi
+  ninja -C "$root/build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}" \
+    "$target" </dev/null |
+    sed -u -E '/^ninja: (Entering directory|no work to do)|Re-checking globbed/d' >&2
+)
