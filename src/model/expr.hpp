@@ -94,6 +94,41 @@ enum class Op : std::uint8_t {
   mean,
   least,
   greatest,
+
+  // The rest stand only in properties and measures; properties.hpp says how they are put together.
+  fold,  ///< CONDITION, NEXT, INITIAL. It binds `locals` too; NEXT reads the variable `ref`.
+
+  // Bounds are closed, and may use variables. Without bounds FROM is 0, and TO is left out.
+  always,  ///< FORMULA, FROM, TO.
+  eventually,
+  historically,
+  once,
+  until,  ///< KEPT, GOAL, FROM, TO.
+  since,
+
+  at,           ///< X, TIME. It has the type of X.
+  in_run,       ///< X, RUN: a term, written like an argument. False if there is no such run.
+  step_before,  ///< X, START: `prev`, which needs no memory here.
+  start,        ///< Real: the time of the first step.
+  last,
+  exact_time,     ///< Real: its operand, computed in fractions.
+  run_parameter,  ///< The parameter whose name is the Symbol `ref`, as the current run has it.
+
+  // Over the whole run, whatever the current time. Each has one operand.
+  highest,  ///< These three have the type of their operand.
+  lowest,
+  final,
+  average,  ///< These three are real.
+  first_time,
+  duration,
+
+  // On the numbered intervals of an .fm property. Off the time line the last three are absent.
+  has_truth,       ///< ARGUMENTS, TRUTH of the state `ref`: whether the atom is exactly that.
+  at_interval,     ///< FORMULA, NUMBER. False if there is no such interval.
+  last_interval,   ///< An integer.
+  interval_begin,  ///< NUMBER. A canonical number.
+  interval_end,
+  interval_of,  ///< TIME. An integer.
 };
 
 struct Expr {
@@ -106,14 +141,18 @@ struct Expr {
   Span span = {};
 };
 
-constexpr bool reads_state(Op op) { return op >= Op::holds && op <= Op::previous; }
+constexpr bool reads_state(Op op) {
+  return (op >= Op::holds && op <= Op::previous) || op == Op::has_truth;
+}
 constexpr bool is_draw(Op op) { return op >= Op::draw && op <= Op::stretch_draw; }
-constexpr bool binds_locals(Op op) { return op >= Op::exists && op <= Op::greatest; }
+constexpr bool binds_locals(Op op) { return op >= Op::exists && op <= Op::fold; }
 constexpr bool depends_on_run(Op op) { return op >= Op::time; }
+constexpr bool is_temporal(Op op) { return op >= Op::always && op <= Op::since; }
+constexpr bool is_measure(Op op) { return op >= Op::highest && op <= Op::duration; }
 
 /// Of a node that reads a state: its operands without the value or the start.
 inline std::span<const ExprId> arguments_of(const Expr& read) {
-  const bool has_extra = read.op == Op::has_value || read.op == Op::previous;
+  const bool has_extra = read.op != Op::holds && read.op != Op::value_of;
   return std::span(read.operands).first(read.operands.size() - (has_extra ? 1 : 0));
 }
 

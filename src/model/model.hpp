@@ -24,9 +24,19 @@ struct Parameter {
 
 /// Each statement, and each quantifier, has variables of its own.
 struct Variable {
+  /// In a property, a variable may range over time. Its sort is then `numbers` for steps, and
+  /// otherwise `integers`.
+  enum class Over : std::uint8_t {
+    sort,
+    steps,        ///< `T in time`: the time at which each step starts.
+    intervals,    ///< The numbers of the intervals of an .fm property.
+    whole_times,  ///< The whole clock times within those intervals.
+  };
+
   std::string name;
   SortId sort = Sorts::anything;  ///< What all of its positions allow.
   Span span = {};
+  Over over = Over::sort;
 };
 
 struct State {
@@ -48,6 +58,7 @@ struct State {
   bool persistent = false;
   std::string description = {};
   Span span = {};
+  bool is_borrowed = false;  ///< Only a named run's file declares it.
 };
 
 /// One literal of a consequent: it gives an atom a value, which may be true or false.
@@ -109,6 +120,46 @@ struct Setting : Clause {
   std::vector<Value> rows = {};
 };
 
+/// What a command changes in a model from outside, as the user typed it.
+struct Overrides {
+  struct Assignment {
+    std::string name;
+    std::string value;
+    Span span = {};  ///< Where a `with` gives it. A file's name is relative to that place.
+  };
+
+  std::vector<Assignment> parameters;
+  std::optional<std::string> end;
+  /// The names in `--trace NAME=FILE`. Each is a run, even if no statement declares it.
+  std::vector<std::string> traces = {};
+};
+
+struct Property {
+  std::string name;
+  std::string description = {};
+  ExprId formula = none;    ///< Without free variables. It is judged at the start.
+  bool is_refuted = false;  ///< It is expected to fail.
+  Span span = {};
+  /// Why it cannot be checked, in a file where that does not stop the others. It has no formula.
+  Diagnostics errors = {};
+};
+
+struct Measure {
+  std::string name;
+  std::string description = {};
+  ExprId value = none;  ///< Without free variables.
+  Span span = {};
+};
+
+/// A trace that properties read by name. Its states and parameters are matched by their names.
+struct NamedRun {
+  Value name;             ///< A term.
+  std::string path = {};  ///< As Sources::read takes it. Empty for `this`, and for a stored trace.
+  Overrides overrides = {};
+  std::optional<std::uint64_t> seed = {};  ///< If it has one of its own.
+  Span span = {};
+};
+
 struct Model {
   /// A run adds the terms that it builds, so one model serves one thread at a time.
   mutable Terms terms;
@@ -120,6 +171,9 @@ struct Model {
   std::vector<Rule> rules;
   std::vector<Definition> definitions;
   std::vector<Setting> settings;
+  std::vector<Property> properties;  ///< In the order in which they are reported.
+  std::vector<Measure> measures;
+  std::vector<NamedRun> runs;
 
   Time start = 0;
   Time end = 100;
@@ -137,17 +191,6 @@ struct Model {
   const std::string& name_of(StateId state) const { return terms.spelling(states[state].name); }
   /// What one atom holds where nothing sets it.
   Value fallback(StateId state, Values arguments) const;
-};
-
-/// What a command changes in a model from outside, as the user typed it.
-struct Overrides {
-  struct Assignment {
-    std::string name;
-    std::string value;
-  };
-
-  std::vector<Assignment> parameters;
-  std::optional<std::string> end;
 };
 
 }  // namespace ensue

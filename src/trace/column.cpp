@@ -1,0 +1,58 @@
+#include "trace/column.hpp"
+
+#include "trace/gallop.hpp"
+
+namespace ensue {
+
+Column::Cell Column::pack_large(Value value) {
+  if (large_.empty() || large_.back() != value.as_integer()) large_.push_back(value.as_integer());
+  return box(large_integer, large_.size() - 1);
+}
+
+void Column::set_off_beat(Tick from, Cell cell) {
+  // Repeating a value for a few beats is cheaper than keeping all times.
+  constexpr Tick longest_rest = 4;
+  const Tick gap = from - latest_;
+  if (size() > 1 && gap == 0) {
+    cells_.back() = cell;
+    return;
+  }
+  if (size() == 2 && times_.empty()) {
+    beat_ = gap;
+  } else if (beat_ != 0 && gap <= longest_rest * beat_ && gap % beat_ == 0) {
+    cells_.resize(size() + (gap / beat_) - 1, Cell{cells_.back()});
+  } else if (size() > 1) {
+    if (times_.empty()) {
+      std::vector<Tick> times;
+      times.reserve(cells_.capacity());
+      for (std::size_t entry = 1; entry < size(); ++entry) times.push_back(time(entry));
+      times_ = std::move(times);
+      beat_ = 0;
+    }
+    times_.push_back(from);
+  }
+  latest_ = from;
+  cells_.push_back(cell);
+}
+
+void Column::refine(Tick factor) {
+  for (Tick& tick : times_) tick *= factor;
+  latest_ *= factor;
+  beat_ *= factor;
+}
+
+void Column::forget() {
+  const Value latest = value(size() - 1);
+  large_.clear();
+  times_.clear();
+  cells_.resize(1);
+  cells_[0] = pack(latest);
+  beat_ = 0;
+}
+
+std::size_t Column::find(Tick tick, std::size_t hint) const {
+  const auto is_later = [&](std::size_t entry) { return time(entry) > tick; };
+  return gallop<std::size_t>(1, size(), hint + 1, is_later) - 1;
+}
+
+}  // namespace ensue
