@@ -179,7 +179,7 @@ void assign_parameters(Context& context, const Overrides& overrides) {
     context.parameters[context.find(name)->id].set =
         context.outermost(rivals, fmt::format("`set {}`", name));
   }
-  for (const auto& [name, value] : overrides.parameters) {
+  for (const auto& [name, value, given_at] : overrides.parameters) {
     if (context.declares(name, Tag::parameter)) {
       context.parameters[context.find(name)->id].typed = &value;
     } else if (!context.program.excuses(name)) {

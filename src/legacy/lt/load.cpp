@@ -92,7 +92,7 @@ class Loader {
     std::vector<std::string> names;
     std::ranges::transform(settable, std::back_inserter(names), plain_text);
     // The last `--set` of a name wins, as the first definition does.
-    for (const auto& [name, value] : overrides.parameters) {
+    for (const auto& [name, value, given_at] : overrides.parameters) {
       const auto found = std::ranges::find(names, name);
       if (found == names.end()) {
         throw Error({}, fmt::format("cannot set `{}`: the model has no such constant", name),
