@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "resolve/consequents.hpp"
 #include "resolve/constants.hpp"
+#include "resolve/tables.hpp"
 #include "resolve/typing.hpp"
 #include "resolve/warnings.hpp"
 
@@ -69,27 +72,32 @@ class ClauseReader {
   }
 
   void add_setting(const Node& statement) {
-    const std::size_t size = statement.size();
-    ClauseDraft drafted(context_, key(statement), statement[size - 1], statement[size - 2],
-                        Op::draw);
     Setting setting;
     setting.span = statement.span;
+    setting.name = "fact";
     if (statement.is(Tag::input)) {
       setting.name = "input";
       setting.when = Setting::When::interval;
-      draft_times(drafted.draft, statement, setting);
     } else if (statement.is(Tag::initially)) {
       setting.name = "initially";
       setting.when = Setting::When::initially;
+    }
+    const Node& what = statement.is(Tag::load) ? statement : statement[statement.size() - 2];
+    if (what.is(Tag::load)) {
+      setting.name = "load";
+      Draft draft(context_);
+      draft_times(draft, statement, setting);
+      Typing typing(draft.finish());
+      emit_times(typing, setting);
+      read_rows(context_, what, setting);
     } else {
-      setting.name = "fact";
+      ClauseDraft drafted(context_, key(statement), statement.children.back(), what, Op::draw);
+      draft_times(drafted.draft, statement, setting);
+      Typing typing = drafted.emit(setting);
+      emit_times(typing, setting);
+      // `initially: at(A, home)` is the way to say "for every A".
+      check_variables(drafted.draft, std::span(setting.variables).subspan(drafted.conditioned));
     }
-    Typing typing = drafted.emit(setting);
-    for (ExprId* time : {&setting.from, &setting.to, &setting.period}) {
-      if (*time != none) *time = typing.number(*time);
-    }
-    // `initially: at(A, home)` is the way to say "for every A".
-    check_variables(drafted.draft, std::span(setting.variables).subspan(drafted.conditioned));
     model_.settings.push_back(std::move(setting));
   }
 
@@ -132,7 +140,8 @@ class ClauseReader {
   }
 
   // Leaves the draft's nodes in the setting.
-  void draft_times(Draft& draft, const Node& input, Setting& setting) const {
+  static void draft_times(Draft& draft, const Node& input, Setting& setting) {
+    if (!input.is(Tag::input)) return;
     const Node& at = input[0];
     const auto time = [&](const Node& node) {
       return node.is_given() ? draft.expression(node, draft.root()) : none;
@@ -151,6 +160,12 @@ class ClauseReader {
     }
   }
 
+  static void emit_times(Typing& typing, Setting& setting) {
+    for (ExprId* time : {&setting.from, &setting.to, &setting.period}) {
+      if (*time != none) *time = typing.number(*time);
+    }
+  }
+
   Context& context_;
   Model& model_;
   std::optional<Time> lambda_;
@@ -159,6 +174,12 @@ class ClauseReader {
 };
 
 }  // namespace
+
+bool is_static(const Model& model) {
+  return model.rules.empty() && std::ranges::all_of(model.settings, [](const Setting& setting) {
+           return setting.when == Setting::When::throughout;
+         });
+}
 
 void add_clauses(Context& context) {
   ClauseReader reader(context);
@@ -169,7 +190,8 @@ void add_clauses(Context& context) {
     const Node& node = statement.node;
     if (node.is(Tag::rule)) {
       context.attempt(node.span, [&] { reader.add_rule(node); });
-    } else if (node.is(Tag::fact) || node.is(Tag::initially) || node.is(Tag::input)) {
+    } else if (node.is(Tag::fact) || node.is(Tag::initially) || node.is(Tag::input) ||
+               node.is(Tag::load)) {
       context.attempt(node.span, [&] { reader.add_setting(node); });
     }
   }

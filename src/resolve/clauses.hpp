@@ -5,7 +5,10 @@
 
 namespace ensue::resolve {
 
-/// Adds every rule, `fact`, `initially` and `input` to the model, whose time line is known.
+/// Adds every rule, `fact`, `initially`, `input` and `load` to the model, whose time line is known.
 void add_clauses(Context& context);
+
+/// Whether it has no rules, and no settings but facts.
+bool is_static(const Model& model);
 
 }  // namespace ensue::resolve

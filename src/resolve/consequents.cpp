@@ -108,31 +108,10 @@ class Flattener {
     }
   }
 
-  void check_settable(const Node& atom) const {
-    if (!atom.is_named()) {
-      throw Error(atom.span, "a consequent must be an atom, or several joined by `&`",
-                  atom.is(Tag::comparison)    ? "to set a value, write it last: `level(I, 0.5)`"
-                  : atom.is(Tag::disjunction) ? "to pick one at random, use `choose`"
-                                              : "");
-    }
-    const Declaration* declared = context_.find(atom.text);
-    if (declared == nullptr) {
-      const std::string advice = context_.guess(atom.text, {Tag::state}, {"choose"});
-      context_.unknown(atom, fmt::format("there is no state `{}`", atom.text),
-                       advice.empty() ? "declare it with `state`" : advice);
-    }
-    if (declared->tag != Tag::state) {
-      throw Error(Diagnostic{atom.name_span(),
-                             fmt::format("`{}` is not a state, so nothing can set it", atom.text),
-                             "",
-                             {{declared->statement()[0].span, "it is declared here"}}});
-    }
-  }
-
   void literal(const Node& node, Scope& scope, DraftId guard) {
     const bool is_negated = node.is(Tag::negation);
     const Node& atom = is_negated ? node[0] : node;
-    check_settable(atom);
+    check_settable(context_, atom);
     Effect effect{.state = draft_.state_of(atom), .guard = guard, .span = node.span};
     const State state = context_.model.states[effect.state];
     const std::size_t count = state.arguments.size();
@@ -162,6 +141,27 @@ class Flattener {
 };
 
 }  // namespace
+
+void check_settable(Context& context, const Node& atom) {
+  if (!atom.is_named()) {
+    throw Error(atom.span, "a consequent must be an atom, or several joined by `&`",
+                atom.is(Tag::comparison)    ? "to set a value, write it last: `level(I, 0.5)`"
+                : atom.is(Tag::disjunction) ? "to pick one at random, use `choose`"
+                                            : "");
+  }
+  const Declaration* declared = context.find(atom.text);
+  if (declared == nullptr) {
+    const std::string advice = context.guess(atom.text, {Tag::state}, {"choose"});
+    context.unknown(atom, fmt::format("there is no state `{}`", atom.text),
+                    advice.empty() ? "declare it with `state`" : advice);
+  }
+  if (declared->tag != Tag::state) {
+    throw Error(Diagnostic{atom.name_span(),
+                           fmt::format("`{}` is not a state, so nothing can set it", atom.text),
+                           "",
+                           {{declared->statement()[0].span, "it is declared here"}}});
+  }
+}
 
 std::vector<Effect> draft_effects(Draft& draft, const Node& consequent, Op choice) {
   Flattener flattener(draft, choice);

@@ -22,9 +22,13 @@ bool is_declaration(const Node& statement) {
          statement.is(Tag::function) || statement.is(Tag::definition);
 }
 
+bool is_claim(const Node& statement) {
+  return statement.is(Tag::property) || statement.is(Tag::refuted) || statement.is(Tag::measure);
+}
+
 }  // namespace
 
-Context::Context(const Sources& files, const Program& read, Model& built)
+Context::Context(Sources& files, const Program& read, Model& built)
     : sources(files),
       program(read),
       model(built),
@@ -34,6 +38,8 @@ Context::Context(const Sources& files, const Program& read, Model& built)
   for (const Statement& statement : program.statements) {
     if (is_declaration(statement.node)) {
       attempt(statement.node.span, [&] { declare(statement.node); });
+    } else if (is_claim(statement.node)) {
+      declare_claim(statement.node);
     }
   }
   declare_elements(*this);
@@ -81,6 +87,28 @@ void Context::declare(const Node& statement) {
                             .span = name.span});
     untyped.push_back(is_defined);
   }
+}
+
+void Context::declare_claim(const Node& statement) {
+  const Node& name = statement[0];
+  Declaration& made = claims.emplace_back(Declaration{statement.tag, name.text, {&statement}});
+  if (const auto [entry, is_new] = claims_by_name_.try_emplace(name.text, &made); !is_new) {
+    errors.push_back({name.span,
+                      fmt::format("there are two properties or measures named `{}`", name.text),
+                      "",
+                      {{entry->second->statement()[0].span, "the other is here"}}});
+  }
+}
+
+Declaration& Context::declare_borrowed(Tag tag, const Declaration& lent) {
+  Declaration& made = declarations.emplace_back(
+      Declaration{tag, lent.name, lent.statements, none, Progress::broken, true});
+  return *(by_name_[lent.name] = &made);
+}
+
+Declaration* Context::find_claim(const std::string& name) {
+  const auto found = claims_by_name_.find(name);
+  return found == claims_by_name_.end() ? nullptr : found->second;
 }
 
 Declaration* Context::find(const std::string& name) {
@@ -163,7 +191,32 @@ const std::set<std::size_t>* Context::element_arities(const std::string& name) c
 
 bool Context::is_element(const Node& term) const {
   const auto* arities = element_arities(term.text);
-  return arities != nullptr && arities->contains(term.size());
+  if (arities != nullptr && arities->contains(term.size())) return true;
+  const auto is_lower_case = [](char c) { return c >= 'a' && c <= 'z'; };
+  if (loaded_sorts_.empty() || term.size() > 0 ||
+      (term.is(Tag::variable) &&
+       (std::ranges::none_of(term.text, is_lower_case) || by_name_.contains(term.text)))) {
+    return false;
+  }
+  const Value name = model.terms.name(term.text);
+  return std::ranges::any_of(loaded_sorts_,
+                             [&](SortId sort) { return model.sorts[sort].position(name) != none; });
+}
+
+// Names are looked up in the sort itself, since there may be millions.
+void Context::declare_loaded_elements(SortId sort) {
+  loaded_sorts_.push_back(sort);
+  const Terms& terms = model.terms;
+  for (const Value element : model.sorts[sort].elements) {
+    if (!element.is(Kind::term) || terms.arguments(element).empty()) continue;
+    declare_element(terms.spelling(terms.functor(element)), terms.arguments(element).size());
+  }
+}
+
+void Context::borrow_elements(const Context& lender) {
+  for (const auto& [name, arities] : lender.elements_) {
+    elements_[name].insert(arities.begin(), arities.end());
+  }
 }
 
 const Node* Context::outermost(const std::vector<const Statement*>& rivals, std::string_view what) {
@@ -200,15 +253,17 @@ void Context::report(const Error& error, Span span) {
 }
 
 void Context::unknown(const Node& name, std::string message, std::string suggestion) const {
-  if (program.excuses(name.text)) throw AlreadyReported();
+  if (program.excuses(name.text) || lacks_a_run) throw AlreadyReported();
   throw Error(name.name_span(), std::move(message), std::move(suggestion));
 }
 
 std::string Context::guess(const std::string& name, std::initializer_list<Tag> tags,
                            std::vector<std::string> others) const {
   if (errors.size() > errors_with_guesses) return {};
-  for (const Declaration& declaration : declarations) {
-    if (std::ranges::count(tags, declaration.tag) > 0) others.push_back(declaration.name);
+  for (const auto* list : {&declarations, &claims}) {
+    for (const Declaration& declaration : *list) {
+      if (std::ranges::count(tags, declaration.tag) > 0) others.push_back(declaration.name);
+    }
   }
   return suggest(name, others);
 }

@@ -33,8 +33,9 @@ struct Declaration {
   std::string name;
   /// One, or each case of a definition. None for the step of a model without `time`.
   std::vector<const Node*> statements;
-  std::uint32_t id = none;  ///< Of the parameter, sort or state.
+  std::uint32_t id = none;  ///< Of the parameter, sort, state or claim.
   Progress progress = Progress::waiting;
+  bool is_borrowed = false;  ///< From the file of a named run.
 
   const Node& statement() const { return *statements.front(); }
   bool is_state() const { return tag == Tag::state || tag == Tag::definition; }
@@ -44,15 +45,28 @@ struct Declaration {
 struct ParameterSource {
   SortId sort = none;  ///< If it names one.
   const Node* set = nullptr;
-  const std::string* typed = nullptr;  ///< After `--set`.
+  const Overrides::Assignment* typed = nullptr;  ///< After `--set`, or a run's `with`.
+};
+
+/// Of an expression once all that it shares is written out.
+struct Extent {
+  std::size_t size;
+  std::size_t depth;
+};
+
+/// A property or measure, as others use it by name.
+struct Claimed {
+  ExprId expr;
+  Extent extent;
+  SortId sort;  ///< Of its values if they are terms, and otherwise `none`.
 };
 
 class Context {
  public:
   /// Gathers the names that the program declares.
-  Context(const Sources& files, const Program& read, Model& built);
+  Context(Sources& files, const Program& read, Model& built);
 
-  const Sources& sources;
+  Sources& sources;
   const Program& program;
   Model& model;
   SortTable sorts;
@@ -68,14 +82,34 @@ class Context {
   /// Whether a sort takes any term, so that some names need no declaration.
   bool has_open_terms = false;
 
+  /// Properties and measures. They have a namespace of their own.
+  std::deque<Declaration> claims;
+  std::vector<Claimed> claimed;
+  /// The sort of the names of runs, once those have been read.
+  SortId runs = none;
+  /// Whether a run's file could not be read, so that any name may be declared there.
+  bool lacks_a_run = false;
+  /// Of borrowed parameters.
+  std::vector<Value> borrowed_values;
+
   Declaration* find(const std::string& name);
+  Declaration* find_claim(const std::string& name);
+  /// It is broken until the caller has filled it in.
+  Declaration& declare_borrowed(Tag tag, const Declaration& lent);
   bool declares(const std::string& name, Tag tag);
   /// Works it out, if that has not been done. Throws AlreadyReported if it is broken.
   const Declaration& need(Declaration& declaration, Span needed_at = {});
   /// Each after those that it mentions, cycles apart, so that `need` seldom has to recurse.
   std::vector<Declaration*> in_dependency_order();
 
-  void declare_element(const Node& term) { elements_[term.text].insert(term.size()); }
+  void declare_element(const std::string& name, std::size_t arity) {
+    elements_[name].insert(arity);
+  }
+  /// Those of a sort from a file. One that looks like a variable, as `A` or `V1`, is left out:
+  /// data must not change what a rule means.
+  void declare_loaded_elements(SortId sort);
+  const std::vector<SortId>& loaded_sorts() const { return loaded_sorts_; }
+  void borrow_elements(const Context& lender);
   /// Whether some sort lists this name, with this many arguments.
   bool is_element(const Node& term) const;
   /// How many arguments sorts give it; nothing if none lists it.
@@ -123,10 +157,13 @@ class Context {
 
  private:
   void declare(const Node& statement);
+  void declare_claim(const Node& statement);
   void collect_mentions(const Node& node, std::vector<Declaration*>& mentioned);
   Error cycle_through(const Declaration& declaration, Span span) const;
 
   std::unordered_map<std::string, Declaration*> by_name_;
+  std::unordered_map<std::string, Declaration*> claims_by_name_;
+  std::vector<SortId> loaded_sorts_;
   std::unordered_map<std::string, std::set<std::size_t>> elements_;
   std::vector<const Declaration*> started_;
   std::size_t depth_ = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "resolve/claims.hpp"
 #include "resolve/constants.hpp"
 #include "resolve/definitions.hpp"
 #include "resolve/draft.hpp"
@@ -15,6 +16,20 @@ namespace {
 std::string kind_of_value(Value value) {
   if (value.is(Kind::truth)) return "true or false";
   return value.is_number() ? "a number" : "a name";
+}
+
+// Reads an expression that is in no file. Its errors go to the `with` that gave it, or else they
+// name the option.
+void with_option(Context& context, const std::string& option, Span place, const std::string& text,
+                 const std::function<void(const Node&)>& use) {
+  const std::size_t first = context.errors.size();
+  if (context.attempt(place, [&] { use(syntax::parse_expression(text)); })) return;
+  for (Diagnostic& error : std::span(context.errors).subspan(first)) {
+    if (error.span.file != no_file) continue;
+    error.span = place;
+    if (place.file == no_file) error.message = option + ": " + error.message;
+  }
+  throw AlreadyReported();
 }
 
 class ParameterReader {
@@ -69,10 +84,11 @@ class ParameterReader {
                                                  : value;
   }
 
-  void assign_typed(const std::string& text) {
+  void assign_typed(const Overrides::Assignment& assignment) {
+    const std::string& text = assignment.value;
     // A shell takes the quotes off a file name.
     const bool is_text = statement_[3].is(Tag::string) && !text.starts_with('"');
-    with_option(context_, fmt::format("--set {}={}", parameter_.name, text),
+    with_option(context_, fmt::format("--set {}={}", parameter_.name, text), assignment.span,
                 is_text ? '"' + text + '"' : text, [&](const Node& node) {
                   assign(node);
                   check_bounds({});
@@ -156,8 +172,37 @@ void read_step(Context& context, const Declaration& step) {
   if (context.model.step <= 0) throw Error(node.span, "the step must be more than 0");
 }
 
-}  // namespace
+void read_time_line(Context& context, const Overrides& overrides) {
+  Model& model = context.model;
+  Span end_span;
+  if (!context.step.statements.empty()) {
+    const Node& time = context.step.statement();
+    end_span = time[1].is_given() ? time[1].span : time.span;
+    model.time_span = time.span;
+    if (time[0].is_given()) model.start = constant_time(context, time[0]);
+    if (time[1].is_given()) model.end = constant_time(context, time[1]);
+  }
+  if (overrides.end) {
+    with_option(context, "--end " + *overrides.end, {}, *overrides.end, [&](const Node& node) {
+      model.end = constant_time(context, node);
+      check_time_line(model, {});
+    });
+  }
+  check_time_line(model, end_span);
+}
 
+// `param dt = 0.1` with `time step dt` is natural, but the two must never part.
+void check_step(Context& context) {
+  context.need(context.step);
+  if (!context.declares("dt", Tag::parameter)) return;
+  const Node& name = context.find("dt")->statement()[0];
+  if (constant_time(context, name) != context.model.step) {
+    throw Error(name.span, fmt::format("`dt` is the step, which is {}", context.model.step.text()),
+                "to make the parameter the step, write `step dt` in the `time` statement");
+  }
+}
+
+// Tells each parameter which `set` or `--set` gives its value, before any is needed.
 void assign_parameters(Context& context, const Overrides& overrides) {
   const auto unknown = [&](const std::string& name) {
     std::string advice = context.guess(name, {Tag::parameter});
@@ -179,14 +224,51 @@ void assign_parameters(Context& context, const Overrides& overrides) {
     context.parameters[context.find(name)->id].set =
         context.outermost(rivals, fmt::format("`set {}`", name));
   }
-  for (const auto& [name, value, given_at] : overrides.parameters) {
+  for (const Overrides::Assignment& assignment : overrides.parameters) {
+    const auto& [name, value, span] = assignment;
     if (context.declares(name, Tag::parameter)) {
-      context.parameters[context.find(name)->id].typed = &value;
+      context.parameters[context.find(name)->id].typed = &assignment;
     } else if (!context.program.excuses(name)) {
       const auto [message, advice] = unknown(name);
-      context.errors.push_back({{}, fmt::format("--set {}={}: {}", name, value, message), advice});
+      const std::string option =
+          span.file == no_file ? fmt::format("--set {}={}: ", name, value) : "";
+      context.errors.push_back({span, option + message, advice});
     }
   }
+}
+
+// Sorts from files come first, because they bring names. Other sorts come before definitions,
+// whose cases look among all of them for their own. Functions wait until they are needed, as they
+// may use what only properties know.
+int stage_of(const Declaration& declaration) {
+  if (declaration.tag == Tag::sort) return declaration.statement()[1].is(Tag::table) ? 0 : 1;
+  if (declaration.tag == Tag::parameter) return 1;
+  return declaration.tag == Tag::function ? 3 : 2;
+}
+
+}  // namespace
+
+std::vector<Declaration*> resolve_declarations(Context& context, const Overrides& overrides) {
+  assign_parameters(context, overrides);
+  if (const Node* time = context.outermost(context.program.all(Tag::time), "`time`")) {
+    context.step.statements = {time};
+  }
+  std::vector<Declaration*> order = context.in_dependency_order();
+  for (const int stage : {0, 1, 2}) {
+    for (Declaration* next : order) {
+      if (stage_of(*next) == stage) context.attempt({}, [&] { context.need(*next); });
+    }
+  }
+  context.attempt({}, [&] { check_step(context); });
+  context.attempt({}, [&] { read_time_line(context, overrides); });
+  add_definitions(context, order);
+  return order;
+}
+
+void check_time_line(const Model& model, Span end) {
+  if (model.end > model.start) return;
+  throw Error(end, fmt::format("the run must end after it starts, but goes from {} to {}",
+                               model.start.text(), model.end.text()));
 }
 
 void work_out(Context& context, Declaration& declaration) {
@@ -195,21 +277,14 @@ void work_out(Context& context, Declaration& declaration) {
     case Tag::state: return read_state(context, declaration);
     case Tag::definition: return read_argument_sorts(context, declaration);
     case Tag::function: return check_function(context, declaration.statement());
+    case Tag::property:
+    case Tag::refuted:
+    case Tag::measure: return read_claim(context, declaration);
     case Tag::time: return read_step(context, declaration);
     default:
       declaration.id = resolve_sort(context, declaration.statement()[1], declaration.name);
       context.sorts.note_declared(declaration.id);
   }
-}
-
-void with_option(Context& context, const std::string& option, const std::string& text,
-                 const std::function<void(const Node&)>& use) {
-  const std::size_t first = context.errors.size();
-  if (context.attempt({}, [&] { use(syntax::parse_expression(text)); })) return;
-  for (Diagnostic& error : std::span(context.errors).subspan(first)) {
-    if (error.span.file == no_file) error.message = option + ": " + error.message;
-  }
-  throw AlreadyReported();
 }
 
 }  // namespace ensue::resolve

@@ -5,14 +5,14 @@
 
 namespace ensue::resolve {
 
-/// Tells each parameter which `set` or `--set` gives its value. Call it before any is needed.
-void assign_parameters(Context& context, const Overrides& overrides);
+/// Works out the parameters, sorts, states, definitions and the time line, and reports their
+/// errors. Returns all declarations, each after those that it mentions.
+std::vector<Declaration*> resolve_declarations(Context& context, const Overrides& overrides);
+
+/// Throws an Error unless the run ends after it starts.
+void check_time_line(const Model& model, Span end);
 
 /// For Context::need alone.
 void work_out(Context& context, Declaration& declaration);
-
-/// Reads an expression from the command line. Its errors have no place, so they name the option.
-void with_option(Context& context, const std::string& option, const std::string& text,
-                 const std::function<void(const Node&)>& use);
 
 }  // namespace ensue::resolve

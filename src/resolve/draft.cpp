@@ -85,6 +85,13 @@ DraftId Draft::dispatch(const Node& node, Scope& scope, Want want) {
     case Tag::conditional: return conditional(node, scope, want);
     case Tag::exists:
     case Tag::forall: return quantifier(node, scope);
+    case Tag::at: return located(node, scope);
+    case Tag::always:
+    case Tag::eventually:
+    case Tag::historically:
+    case Tag::once:
+    case Tag::until:
+    case Tag::since: return temporal(node, scope);
     default: misplaced(node);
   }
 }
@@ -144,9 +151,10 @@ DraftId Draft::counterpart(const Node& node, Scope& scope, DraftId other) {
   const SortId sort = sort_of(other);
   const DraftId id = expression(node, scope, {.sort = sort});
   if (sort == none) return id;
+  while (passes_value_on(nodes_[other].op)) other = nodes_[other].operands[0];
   const Expr& known = nodes_[other];
   const bool is_declared =
-      known.op == Op::parameter ||
+      known.op == Op::parameter || sort == context.runs ||
       (known.op == Op::value_of && context.model.states[known.ref].role == State::Role::declared);
   const Expr& made = nodes_[id];
   if (made.op == Op::compound
@@ -158,6 +166,7 @@ DraftId Draft::counterpart(const Node& node, Scope& scope, DraftId other) {
 }
 
 DraftId Draft::membership(const Node& element, const Node& sort, Scope& scope, Span span) {
+  if (const auto test = claim_membership(element, sort, scope, span)) return *test;
   std::optional<SortId> known;
   if (sort.is(Tag::range)) {
     const DraftId first = expression(sort[0], scope);
@@ -232,7 +241,11 @@ DraftId Draft::quantifier(const Node& node, Scope& scope) {
     }
   }
   parts.push_back(expression(node[1], inner));
-  if (!is_universal) learn_from(parts.back(), inner);
+  if (!is_universal) {
+    learn_from(parts.back(), inner);
+  } else if (node[1].is(Tag::implication) && nodes_[parts.back()].op == Op::disjunction) {
+    learn_from(nodes_[nodes_[parts.back()].operands[0]].operands[0], inner);
+  }
   const Op join = is_universal ? Op::disjunction : Op::conjunction;
   const DraftId body = parts.size() == 1 ? parts.front() : add(join, parts, node.span);
   return add({.op = is_universal ? Op::forall : Op::exists,
@@ -282,6 +295,11 @@ bool Draft::attempt(Span span, const std::function<void()>& action) {
 Draft& Draft::finish() {
   for (; !postponed_.empty(); postponed_.pop_front()) attempt({}, postponed_.front());
   if (has_failed_) throw AlreadyReported();
+  if (!tests_of_time_.empty()) {
+    throw Error(nodes_[*tests_of_time_.begin()].span,
+                "`in time` stands where a quantifier or an aggregate binds a variable",
+                "write it like `exists T in time: ...`");
+  }
   key_draws();
   return *this;
 }

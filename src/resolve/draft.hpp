@@ -6,12 +6,14 @@
 // model. A part that has an error is reported and replaced by a blank, and the rest is still read.
 //
 // Its work is spread over: draft.cpp (expressions), draft_names.cpp (names, atoms and terms),
-// draft_calls.cpp (functions) and draft_variables.cpp (scopes and sorts).
+// draft_calls.cpp (functions), draft_variables.cpp (scopes and sorts) and draft_claims.cpp
+// (properties and measures).
 #pragma once
 
 #include <deque>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -73,9 +75,12 @@ class Draft {
   Context& context;
   /// The defined states that it reads.
   std::vector<StateId> definitions_read;
+  /// Nodes that stand for what is in the model already: claims that are used by name.
+  std::unordered_map<DraftId, ExprId> emitted;
 
   const Expr& operator[](DraftId id) const { return nodes_[id]; }
   std::size_t size() const { return nodes_.size(); }
+  Extent extent(DraftId id) const { return extents_[id]; }
   Scope& root() { return scopes_.front(); }
 
   DraftId expression(const Node& node, Scope& scope, Want want = {});
@@ -84,6 +89,8 @@ class Draft {
                 std::vector<VariableId>* wildcards);
   /// Of a function that is only being checked: its arguments and its own calls are blanks.
   DraftId function_body(const Node& statement);
+  /// Of a property or a measure.
+  DraftId claim(const Node& statement);
   /// Runs a step, and reports its error. Returns whether it succeeded.
   bool attempt(Span span, const std::function<void()>& action);
   /// Settles what had to wait for the whole statement. Throws AlreadyReported after any error.
@@ -121,11 +128,6 @@ class Draft {
   [[noreturn]] void reject(const Node& node, Want want) const;
 
  private:
-  struct Extent {
-    std::size_t size;
-    std::size_t depth;
-  };
-
   DraftId dispatch(const Node& node, Scope& scope, Want want);
   DraftId operation(Op op, const Node& node, Scope& scope);
   DraftId negate(const Node& node, Scope& scope);
@@ -141,6 +143,7 @@ class Draft {
   [[noreturn]] void abandon(const Error& error);
 
   DraftId named(const Node& node, Scope& scope, Want want);
+  DraftId parameter(const Declaration& declared, Span span);
   DraftId bound(Binding& binding, const Node& use, Want want);
   DraftId wildcard(const Node& node, Want want);
   bool depends_on_place(const Node& node, Scope& scope) const;
@@ -150,11 +153,25 @@ class Draft {
   SortId sort_of(DraftId id);
 
   DraftId expand(const Node& call, Declaration& function, Scope& scope, Want want);
-  static bool is_built_in(const Node& node);
-  static std::vector<std::string> built_in_names();
+  bool is_built_in(const Node& node) const;
+  /// Whether it is built in only in properties and measures.
+  static bool is_claim_word(const Node& node);
+  std::vector<std::string> built_in_names() const;
   DraftId built_in_value(const Node& node);
   DraftId built_in_call(const Node& call, Scope& scope, Want want);
   DraftId aggregate(const Node& call, Scope& scope);
+
+  /// A function that is only being checked may yet be called from a property.
+  bool may_span_time() const { return is_claim_ || !expands_functions_; }
+  void require_claim(Span span, std::string_view what) const;
+  DraftId named_claim(Declaration& declared, const Node& use);
+  DraftId temporal(const Node& node, Scope& scope);
+  DraftId located(const Node& node, Scope& scope);
+  /// Of `T in time` and `R in runs`; nothing for any other sort.
+  std::optional<DraftId> claim_membership(const Node& element, const Node& sort, Scope& scope,
+                                          Span span);
+  void range_over_time(VariableId id, DraftId test);
+  void move_condition_out(std::vector<DraftId>& operands);
 
   VariableId new_variable(const Node& name);
   void narrow(VariableId id, SortId sort, Span span, bool sets_order = false);
@@ -169,11 +186,18 @@ class Draft {
   std::unordered_map<VariableId, VariableFacts> facts_;
   std::vector<std::pair<DraftId, Scope*>> draws_;
   std::deque<std::function<void()>> postponed_;
+  std::set<DraftId> tests_of_time_;  ///< Each `in time` that has not yet bound a variable.
   std::size_t spent_ = 0;
+  bool is_claim_ = false;
   bool expands_functions_ = true;
   bool has_failed_ = false;
   bool is_abandoned_ = false;
 };
+
+/// Whether it gives the value that its first operand has at another time, or in another run.
+constexpr bool passes_value_on(Op op) {
+  return op == Op::at || op == Op::in_run || op == Op::final;
+}
 
 /// The sort of one of a quantifier's binders, or null. In `I, J in Cell`, both have the same.
 const Node* binder_sort(const std::vector<Node>& binders, const Node& binder);

@@ -33,6 +33,12 @@ constexpr auto functions = std::to_array<BuiltIn>({
     {"normal", Op::normal_draw, "normal(MEAN, DEVIATION)", 2},
     {"chance", Op::draw, "chance(PROBABILITY)"},
     {"prev", Op::previous, "prev(X, START)", 2},
+    {"highest", Op::highest, "highest(X)"},
+    {"lowest", Op::lowest, "lowest(X)"},
+    {"final", Op::final, "final(X)"},
+    {"average", Op::average, "average(X)"},
+    {"first_time", Op::first_time, "first_time(FORMULA)"},
+    {"duration", Op::duration, "duration(FORMULA)"},
 });
 
 constexpr auto aggregates = std::to_array<BuiltIn>({
@@ -131,17 +137,27 @@ DraftId Draft::expand(const Node& call, Declaration& function, Scope& scope, Wan
   return result;
 }
 
-bool Draft::is_built_in(const Node& node) {
+bool Draft::is_claim_word(const Node& node) {
+  if (!node.is(Tag::call)) return node.text == "start" || node.text == "last";
+  const BuiltIn* function = find_in(functions, node.text);
+  return function != nullptr && is_measure(function->op);
+}
+
+bool Draft::is_built_in(const Node& node) const {
   if (node.backquoted) return false;
+  if (is_claim_word(node)) return may_span_time();
   if (!node.is(Tag::call)) return std::ranges::count(values, node.text) > 0;
   return find_in(functions, node.text) != nullptr || find_in(aggregates, node.text) != nullptr ||
          find_real_function(node.text) || node.text == "choose";
 }
 
-std::vector<std::string> Draft::built_in_names() {
+std::vector<std::string> Draft::built_in_names() const {
   std::vector<std::string> names(values.begin(), values.end());
   names.emplace_back("choose");
-  for (const BuiltIn& function : functions) names.emplace_back(function.name);
+  if (may_span_time()) names.insert(names.end(), {"start", "last"});
+  for (const BuiltIn& function : functions) {
+    if (may_span_time() || !is_measure(function.op)) names.emplace_back(function.name);
+  }
   for (const BuiltIn& function : aggregates) names.emplace_back(function.name);
   for (const RealFunction& function : real_functions()) names.emplace_back(function.name);
   return names;
@@ -149,6 +165,7 @@ std::vector<std::string> Draft::built_in_names() {
 
 DraftId Draft::built_in_value(const Node& node) {
   if (node.text == "time") return add(Op::time, {}, node.span);
+  if (is_claim_word(node)) return add(node.text == "start" ? Op::start : Op::last, {}, node.span);
   if (node.text == "pi") return constant(Value::real(std::numbers::pi), node.span);
   if (node.text != "dt") return constant(Value::truth(node.text == "true"), node.span);
   context.need(context.step, node.span);
@@ -162,7 +179,8 @@ DraftId Draft::built_in_call(const Node& call, Scope& scope, Want want) {
     // What is remembered is a value, even where the name could be a term.
     const DraftId remembered = expression(call[0], scope);
     const SortId sort = want.sort != none ? want.sort : sort_of(remembered);
-    return add(Op::previous, {remembered, expression(call[1], scope, {.sort = sort})}, span);
+    return add(may_span_time() ? Op::step_before : Op::previous,
+               {remembered, expression(call[1], scope, {.sort = sort})}, span);
   }
   std::vector<DraftId> x;
   x.reserve(call.size());
@@ -188,7 +206,9 @@ DraftId Draft::aggregate(const Node& call, Scope& scope) {
   const BuiltIn* kind = find_in(aggregates, call.text);
   if (kind == nullptr) {
     throw Error(call.name_span(), fmt::format("`{}` is not an aggregate", call.text),
-                "`for` belongs in `sum`, `product`, `min`, `max`, `mean` or `count`");
+                call.text == "highest" || call.text == "lowest" || call.text == "average"
+                    ? "it runs over time by itself; over anything else, use `max`, `min` or `mean`"
+                    : "`for` belongs in `sum`, `product`, `min`, `max`, `mean` or `count`");
   }
   const Node& comprehension = call[0];
   Scope& inner = open_scope(scope);
@@ -212,6 +232,12 @@ DraftId Draft::aggregate(const Node& call, Scope& scope) {
   const bool runs_over_sort = starts_with_sort && inner.variables == std::vector{ranging->ref} &&
                               context.model.sorts[first->ref].is_finite() && kind->op >= Op::sum &&
                               kind->op <= Op::mean;
+  const auto is_over_time = [&](VariableId id) {
+    return context.model.variables[id].over == Variable::Over::steps;
+  };
+  if (kind->op == Op::sum && std::ranges::any_of(inner.variables, is_over_time)) {
+    move_condition_out(operands);
+  }
   return add({.op = kind->op,
               .ref = runs_over_sort ? 1U : 0U,
               .operands = std::move(operands),

@@ -49,12 +49,22 @@ DraftId Draft::named(const Node& node, Scope& scope, Want want) {
   if (declared != nullptr && declared->is_state()) return atom(node, scope);
   if (context.declares(node.text, Tag::function)) return expand(node, *declared, scope, want);
   if (context.declares(node.text, Tag::parameter)) {
-    if (node.size() == 0)
-      return add(Op::parameter, {}, node.span, context.need(*declared, node.span).id);
+    if (node.size() == 0) return parameter(context.need(*declared, node.span), node.span);
     if (!is_built_in(node)) takes_no_arguments(node, "a parameter");
   }
-  if (!is_built_in(node)) reject(node, want);
+  if (!is_built_in(node)) {
+    if (Declaration* claim = context.find_claim(node.text)) return named_claim(*claim, node);
+    reject(node, want);
+  }
   return node.is(Tag::call) ? built_in_call(node, scope, want) : built_in_value(node);
+}
+
+DraftId Draft::parameter(const Declaration& declared, Span span) {
+  if (!declared.is_borrowed) return add(Op::parameter, {}, span, declared.id);
+  return add({.op = Op::run_parameter,
+              .ref = context.model.terms.symbol(declared.name),
+              .constant = context.borrowed_values[declared.id],
+              .span = span});
 }
 
 DraftId Draft::bound(Binding& binding, const Node& use, Want want) {
@@ -96,6 +106,7 @@ bool Draft::depends_on_place(const Node& node, Scope& scope) const {
   }
   if (!meant->is_named() || is_variable(*meant)) return false;
   const Declaration* declared = context.find(meant->text);
+  if (declared == nullptr && is_claim_) declared = context.find_claim(meant->text);
   return context.is_element(*meant) ||
          (declared == nullptr ? !is_built_in(*meant) : declared->is_state());
 }
@@ -106,7 +117,10 @@ bool Draft::is_term(const Node& node, Want want) {
   Declaration* declared =
       context.declares(node.text, Tag::sort) ? nullptr : context.find(node.text);
   const bool is_open = want.sort != none && context.sorts.is_open(want.sort);
-  if (declared == nullptr && !is_built_in(node)) return is_element || is_open;
+  const bool is_claimed = may_span_time() && context.find_claim(node.text) != nullptr;
+  if (declared == nullptr && !is_built_in(node) && !is_claimed) return is_element || is_open;
+  // A property must be able to spell whatever term a rule can.
+  if (declared == nullptr && is_open && (is_claimed || is_claim_word(node))) return true;
   const bool is_parameter = context.declares(node.text, Tag::parameter) && node.size() == 0;
   if (want.sort == none) {
     if (is_parameter && is_element && want.takes_either) ambiguous(node);
@@ -114,7 +128,8 @@ bool Draft::is_term(const Node& node, Want want) {
   }
   if (!is_element) return is_open && declared != nullptr && declared->is_state();
   if (!context.sorts.arguments(want.sort, model.terms.symbol(node.text), node.size())) return false;
-  if (is_parameter && declared->progress != Declaration::Progress::started) {
+  if (is_parameter && !declared->is_borrowed &&
+      declared->progress != Declaration::Progress::started) {
     const Value value = model.parameters[context.need(*declared, node.span).id].value;
     if (value != model.terms.name(node.text) &&
         model.sorts.contains(want.sort, canonical(value), model.terms)) {
@@ -211,6 +226,7 @@ DraftId Draft::place(const Node& node, Scope& scope, SortId sort, Use use,
 // The sort that a node is known to lie in so far, or `none`.
 SortId Draft::sort_of(DraftId id) {
   const Expr& node = nodes_[id];
+  if (passes_value_on(node.op)) return sort_of(node.operands[0]);
   SortId sort = none;
   switch (node.op) {
     case Op::variable:
@@ -220,7 +236,11 @@ SortId Draft::sort_of(DraftId id) {
       if (!node.constant.is_definite()) sort = Sorts::anything;
       break;
     case Op::parameter: sort = context.parameters[node.ref].sort; break;
+    case Op::start:
+      if (emitted.contains(id)) sort = node.ref;
+      break;
     case Op::value_of: sort = context.model.states[node.ref].values; break;
+    case Op::step_before:
     case Op::previous: return sort_of(node.operands[0]);
     case Op::conditional: return sort_of(node.operands[1]);
     default: break;
@@ -238,13 +258,22 @@ void Draft::reject(const Node& node, Want want) const {
     throw Error(node.span, fmt::format("the term `{}` takes {}, but here it has {}", name,
                                        arguments_text(*arities->begin()), node.size()));
   }
+  const bool wants_element = want.sort != none && context.model.sorts[want.sort].type == Type::term;
+  if (is_claim_word(node) && !wants_element && !context.program.excuses(name)) {
+    require_claim(node.name_span(), fmt::format("`{}`", name));
+  }
   std::vector<std::string> others = built_in_names();
   if (std::ranges::count(others, name) > 0) {
     throw Error(node.span, node.is(Tag::call) ? fmt::format("`{}` takes no arguments", name)
                                               : fmt::format("`{}` needs arguments", name));
   }
-  if (want.sort != none)
+  if (want.sort != none) {
     std::ranges::move(functors_in(context.model, want.sort), std::back_inserter(others));
+  }
+  if (is_claim_) {
+    for (const Declaration& claim : context.claims) others.push_back(claim.name);
+    others.insert(others.end(), {"always", "eventually", "historically", "once"});
+  }
   if (!node.is(Tag::call)) {
     for (const VariableId id : variables_) others.push_back(context.model.variables[id].name);
     for (const Scope& scope : scopes_) {
@@ -258,6 +287,7 @@ void Draft::reject(const Node& node, Want want) const {
   if (node.is(Tag::variable)) {
     context.unknown(node, fmt::format("nothing binds `{}` here", name),
                     !advice.empty() ? advice
+                    : is_claim_     ? fmt::format("bind it, as in `forall {} in Sort:`", name)
                                     : "declare it as a parameter, make it an argument, or bind it "
                                       "with `exists` or in an aggregate");
   }
@@ -269,7 +299,6 @@ void Draft::reject(const Node& node, Want want) const {
   } else if (advice.empty() && !want.takes_either) {
     advice = "declare it with `state`, `param`, `define` or `function`";
   }
-  const bool wants_element = want.sort != none && context.model.sorts[want.sort].type == Type::term;
   context.unknown(node,
                   wants_element ? fmt::format("`{}` is not in the sort `{}`", name,
                                               context.model.sorts[want.sort].name)

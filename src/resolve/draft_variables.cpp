@@ -11,7 +11,8 @@ namespace ensue::resolve {
 bool Draft::is_variable(const Node& node) const {
   if (!node.is(Tag::variable) || context.is_element(node)) return false;
   const Declaration* declared = context.find(node.text);
-  return declared == nullptr || declared->tag == Tag::sort;
+  if (declared != nullptr) return declared->tag == Tag::sort;
+  return !may_span_time() || context.find_claim(node.text) == nullptr;
 }
 
 Binding* Draft::find(std::string_view name, Scope& scope) {
@@ -95,6 +96,7 @@ void Draft::learn_from(DraftId condition, const Scope& scope) {
     attempt(node.span, [&] {
       narrow(own_variable(0), node.op == Op::in_sort ? node.ref : Sorts::integers, node.span, true);
     });
+    if (tests_of_time_.erase(condition) > 0) range_over_time(own_variable(0), condition);
   }
 }
 
@@ -151,6 +153,10 @@ void Draft::constrain(DraftId id, SortId sort, Use use) {
 }
 
 DraftId Draft::draw(Op op, Scope& scope, Span span) {
+  if (is_claim_) {
+    throw Error(span, "a property or a measure cannot draw at random",
+                "draw in a `define`, and read that");
+  }
   const auto site = static_cast<std::int64_t>(combine(key_, draws_.size()));
   const DraftId id = add({.op = op, .constant = Value::integer(site), .span = span});
   draws_.emplace_back(id, &scope);

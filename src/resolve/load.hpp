@@ -12,6 +12,9 @@ namespace ensue {
 /// if there are only warnings, they are in Model::warnings.
 Model load_ens(Sources& sources, const std::string& path, const Overrides& overrides = {});
 
+/// The same for the file of a named run, whose own runs, properties and measures are ignored.
+Model load_run(Sources& sources, const std::string& path, const Overrides& overrides);
+
 /// Reads a pattern as a user types it for `--record`: `feeling`, `level(_)`, `input(a)|told(_)`.
 /// Throws an Error if it is malformed or names no state of the model.
 Pattern parse_pattern(const Model& model, std::string_view text);

@@ -8,14 +8,11 @@
 #include "syntax/parser.hpp"
 
 namespace ensue::resolve {
-namespace {
 
-FileId read_included(Sources& sources, const Node& name) {
-  const std::filesystem::path includer = sources[name.span.file].path;
-  return sources.read((includer.parent_path() / name.text).string(), name.span);
+std::string path_named_at(const Sources& sources, Span place, const std::string& path) {
+  if (place.file == no_file) return path;
+  return (std::filesystem::path(sources[place.file].path).parent_path() / path).string();
 }
-
-}  // namespace
 
 std::vector<const Statement*> Program::all(Tag tag) const {
   std::vector<const Statement*> found;
@@ -26,7 +23,7 @@ std::vector<const Statement*> Program::all(Tag tag) const {
 }
 
 Program read_program(Sources& sources, const std::string& path) {
-  Program program;
+  Program program{path};
   // Breadth first, so that each file is met at its least depth.
   std::queue<std::pair<FileId, std::size_t>> waiting;
   waiting.emplace(sources.read(path), 0);
@@ -42,7 +39,9 @@ Program read_program(Sources& sources, const std::string& path) {
         continue;
       }
       try {
-        const FileId included = read_included(sources, statement[0]);
+        const Node& name = statement[0];
+        const FileId included =
+            sources.read(path_named_at(sources, name.span, name.text), name.span);
         if (met.insert(included).second) waiting.emplace(included, depth + 1);
       } catch (const Error& error) {
         program.errors.push_back(error.diagnostics().front());

@@ -19,6 +19,7 @@ struct Statement {
 };
 
 struct Program {
+  std::string path;
   /// Those of included files first.
   std::vector<Statement> statements;
   Diagnostics errors;
@@ -31,6 +32,9 @@ struct Program {
     return lacks_a_file || unread_words.contains(name);
   }
 };
+
+/// A path is relative to the file that names it; from the command line, it is taken as it is.
+std::string path_named_at(const Sources& sources, Span place, const std::string& path);
 
 /// Throws an Error only if the first file cannot be read.
 Program read_program(Sources& sources, const std::string& path);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "resolve/constants.hpp"
+#include "resolve/tables.hpp"
 
 namespace ensue::resolve {
 namespace {
@@ -73,7 +74,9 @@ void declare_members(Context& context, const Node& node, bool inner) {
     if (role == Role::sort) declare_within(context, member, inner);
     if (role != Role::term) continue;
     // Further in, a capital is more likely a misspelt sort than a new element.
-    if (node.is(Tag::braces) || !member.is(Tag::variable)) context.declare_element(member);
+    if (node.is(Tag::braces) || !member.is(Tag::variable)) {
+      context.declare_element(member.text, member.size());
+    }
     if (inner) declare_members(context, member, inner);
   }
 }
@@ -114,7 +117,8 @@ class SortReader {
       return context_.need(*context_.find(node.text), node.span).id;
     }
     if (const SortId built_in = built_in_sort(node); built_in != none) return built_in;
-    std::string advice = context_.guess(node.text, {Tag::sort}, {"real", "integer", "term"});
+    std::string advice =
+        context_.guess(node.text, {Tag::sort}, {"real", "integer", "term", "time", "runs"});
     if (node.text == "bool" || node.text == "boolean") {
       advice = "a state without a sort after it is true or false";
     } else if (node.text == "float" || node.text == "double" || node.text == "number") {
@@ -221,6 +225,7 @@ SortId resolve_sort(Context& context, const Node& node) {
 }
 
 SortId resolve_sort(Context& context, const Node& node, const std::string& name) {
+  if (node.is(Tag::table)) return read_sort_table(context, node[0], name);
   return context.model.sorts.either(name, {SortReader(context, name).read(node)});
 }
 

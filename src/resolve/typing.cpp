@@ -90,6 +90,7 @@ Type Typing::type_of(Expr& node) {
   std::vector<ExprId>& operands = node.operands;
   if (node.op >= Op::negate && node.op <= Op::probability) return type_of_arithmetic(node);
   if (reads_state(node.op)) return type_of_read(node);
+  if (node.op >= Op::always) return type_over_time(node);
   switch (node.op) {
     case Op::constant: return type_of_value(node.constant);
     case Op::parameter: return type_of_value(model_.parameters[node.ref].value);
@@ -167,6 +168,53 @@ Type Typing::type_of_read(Expr& node) {
     node.operands[i] = as_argument(node.operands[i], sort);
   }
   return node.op == Op::value_of ? state.type : Type::truth;
+}
+
+Type Typing::type_over_time(Expr& node) {
+  std::vector<ExprId>& operands = node.operands;
+  if (is_temporal(node.op)) {
+    const std::size_t formulas = node.op >= Op::until ? 2 : 1;
+    for (const ExprId formula : std::span(operands).first(formulas)) require_truth(formula);
+    for (const ExprId bound : std::span(operands).subspan(formulas)) require_number(bound);
+    return Type::truth;
+  }
+  switch (node.op) {
+    case Op::at: locate(node); return model_[operands[0]].type;
+    case Op::step_before: return unify(operands[0], operands[1]);
+    case Op::run_parameter: return type_of_value(node.constant);
+    case Op::final: return model_[operands[0]].type;
+    case Op::highest:
+    case Op::lowest: return model_[require_number(operands[0])].type;
+    case Op::average: require_number(operands[0]); return Type::real;
+    case Op::first_time:
+    case Op::duration: require_truth(operands[0]); return Type::real;
+    default: return Type::real;  // The start and the last step.
+  }
+}
+
+// After `@`, a number is a time and a term is a run.
+void Typing::locate(Expr& node) {
+  const ExprId place = node.operands[1];
+  const Expr where = model_[place];
+  if (is_guess(place) || is_numeric(where.type)) return;
+  if (where.type != Type::term) {
+    throw Error(where.span, "after `@` stands a time or a run",
+                where.op != Op::variable ? ""
+                                         : fmt::format("say which: `{0} in time` or `{0} in runs`",
+                                                       model_.variables[where.ref].name));
+  }
+  node.op = Op::in_run;
+  if (context_.runs == none) return;
+  const SortId sort = sort_of(place);
+  const Sort& possible = model_.sorts[sort];
+  const std::vector names =
+      where.op == Op::constant ? std::vector{where.constant} : possible.elements;
+  for (const Value name : names) {
+    if (model_.sorts[context_.runs].position(name) != none) continue;
+    const std::string text = model_.terms.text(name);
+    throw Error(where.span, fmt::format("there is no run `{}`", text),
+                context_.guess(text, {}, functors_in(model_, context_.runs)));
+  }
 }
 
 // Of two expressions, either of which may become the result.
@@ -256,6 +304,7 @@ SortId Typing::sort_of(ExprId id) {
   const Expr& node = model_[id];
   if (is_numeric(node.type)) return node.type == Type::real ? Sorts::numbers : Sorts::integers;
   if (is_guess(id)) return Sorts::anything;
+  if (passes_value_on(node.op)) return sort_of(node.operands[0]);
   switch (node.op) {
     case Op::constant: return context_.sorts.home(node.constant);
     case Op::variable: return model_.variables[node.ref].sort;

@@ -13,7 +13,8 @@ namespace ensue::resolve {
 
 class Typing {
  public:
-  explicit Typing(Draft& draft) : draft_(draft), context_(draft.context), model_(context_.model) {}
+  explicit Typing(Draft& draft)
+      : draft_(draft), context_(draft.context), model_(context_.model), emitted_(draft.emitted) {}
 
   /// Gives a sort to each variable that only an equation binds. Call it before emitting a clause.
   void infer_variables();
@@ -34,6 +35,8 @@ class Typing {
   Type type_of(Expr& node);
   Type type_of_arithmetic(Expr& node);
   Type type_of_read(Expr& node);
+  Type type_over_time(Expr& node);
+  void locate(Expr& node);
   Type unify(ExprId& a, ExprId& b);
   void check_comparable(const Expr& node) const;
   void remember(Expr& node);

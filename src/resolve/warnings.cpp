@@ -18,6 +18,23 @@ void warn(Model& model, Span span, std::string message, std::string suggestion) 
       {span, std::move(message), std::move(suggestion), {}, Severity::warning});
 }
 
+// A file may list `A` or `USA`, which in a model are variables.
+void check_loaded_namesake(Context& context, VariableId id, const VariableFacts& facts) {
+  Model& model = context.model;
+  const std::string& name = model.variables[id].name;
+  if (context.loaded_sorts().empty() || !model.sort_of(id).is_finite() ||
+      model.sort_of(id).position(model.terms.name(name)) == none) {
+    return;
+  }
+  const std::string message =
+      fmt::format("`{}` is a variable here, but `{}` has an element of that name", name,
+                  model.sort_of(id).name);
+  const std::string advice =
+      fmt::format("write \"{}\" for the element, or rename the variable", name);
+  if (!facts.is_used_again) throw Error(facts.first_use->span, message, advice);
+  warn(model, facts.first_use->span, message, advice);
+}
+
 // What effects can put at each place within the arguments of a state. A place is a hash of the path
 // to it, so a pattern is looked up in time that does not grow with the number of effects.
 class Produce {
@@ -144,7 +161,9 @@ void check_variables(Draft& draft, std::span<const VariableId> exempt) {
   for (const VariableId id : draft.variables()) {
     const VariableFacts& facts = draft.facts(id);
     const std::string& name = model.variables[id].name;
-    if (facts.first_use == nullptr || facts.is_used_again) continue;
+    if (facts.first_use == nullptr) continue;
+    check_loaded_namesake(context, id, facts);
+    if (facts.is_used_again) continue;
     const bool is_unbound =
         !model.sort_of(id).is_finite() && !facts.is_matched && facts.equations.empty();
     if (!is_unbound && (name.starts_with('_') || std::ranges::binary_search(exempt, id))) continue;
@@ -167,11 +186,9 @@ void check_variables(Draft& draft, std::span<const VariableId> exempt) {
   }
 }
 
-void warn_of_unproduced(Model& model) {
+void warn_of_unproduced(Model& model, std::span<const ExprId> reads) {
   Produce produce(model);
-  for (const Expr& node : model.exprs) {
-    if (reads_state(node.op)) produce.check(node);
-  }
+  for (const ExprId read : reads) produce.check(model[read]);
 }
 
 }  // namespace ensue::resolve

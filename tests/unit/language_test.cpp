@@ -52,6 +52,7 @@ Expectations read_expectations(const std::string& text) {
   std::istringstream lines(text);
   std::size_t number = 1;
   for (std::string line; std::getline(lines, line); ++number) {
+    if (line.ends_with('\r')) line.pop_back();
     if (line.starts_with("#> set ")) {
       const auto [name, value] = split(split(line, "set ").second, "=");
       expected.overrides.parameters.push_back({name, value});
@@ -104,42 +105,96 @@ void check_values(const Histories& histories, const Expectations& expected) {
   }
 }
 
-void check_model(Sources& sources, const std::string& path) {
+void check_model(const std::string& path, const std::string& text, Engine engine) {
   INFO(path);
-  const FileId file = sources.read(path);
-  const Expectations expected = read_expectations(sources[file].text);
+  Sources sources;
+  const FileId file = sources.add(path, text);
+  const Expectations expected = read_expectations(text);
   CHECK_FALSE((expected.values.empty() && expected.complaints.empty()));
-  for (const Engine engine : {Engine::events, Engine::native}) {
-    INFO("on the ", std::string(engine == Engine::events ? "event" : "native"), " engine");
-    Diagnostics found;
-    try {
-      const Model model = load_ens(sources, path, expected.overrides);
-      found = model.warnings;
-      const Plan plan(model);
-      if (engine == Engine::native && !runs_natively(plan)) return;
-      check_values(Histories(plan, {.engine = engine}), expected);
-    } catch (const Error& error) {
-      found.insert(found.end(), error.diagnostics().begin(), error.diagnostics().end());
-      CHECK(expected.values.empty());
-    }
-    check_complaints(sources, file, found, expected.complaints);
+  Diagnostics found;
+  try {
+    const Model model = load_ens(sources, path, expected.overrides);
+    found = model.warnings;
+    const Plan plan(model);
+    if (engine == Engine::native && !runs_natively(plan)) return;
+    check_values(Histories(plan, {.engine = engine}), expected);
+  } catch (const Error& error) {
+    found.insert(found.end(), error.diagnostics().begin(), error.diagnostics().end());
+    CHECK(expected.values.empty());
   }
+  check_complaints(sources, file, found, expected.complaints);
+}
+
+std::vector<std::string> model_paths() {
+  std::vector<std::string> paths;
+  for (const auto& entry : fs::recursive_directory_iterator(ENSUE_SOURCE_DIR "/tests/language")) {
+    const fs::path& path = entry.path();
+    if (path.extension() == ".ens" && path.parent_path().filename() != "parts") {
+      paths.push_back(path.string());
+    }
+  }
+  REQUIRE_FALSE(paths.empty());
+  std::ranges::sort(paths);
+  return paths;
+}
+
+std::string contents(const std::string& path) {
+  Sources sources;
+  return sources[sources.read(path)].text;
+}
+
+std::string as_saved_on_windows(const std::string& text) {
+  std::string saved = "\xEF\xBB\xBF";
+  for (const char byte : text) saved += byte == '\n' ? "\r\n" : std::string(1, byte);
+  return saved;
+}
+
+std::string backwards(const std::string& text) {
+  Sources sources;
+  const syntax::File file = syntax::parse_file(sources, sources.add("", text));
+  std::string reversed;
+  for (const syntax::Node& statement : file.statements) {
+    reversed.insert(0, std::string(sources.text(statement.span)) + '\n');
+  }
+  return reversed;
+}
+
+Model load_text(const std::string& path, const std::string& text, const Overrides& overrides) {
+  Sources sources;
+  sources.add(path, text);
+  return load_ens(sources, path, overrides);
 }
 
 }  // namespace
 
 TEST_CASE("language: each model under tests/language does what it says") {
-  std::vector<fs::path> paths;
-  for (const auto& entry : fs::recursive_directory_iterator(ENSUE_SOURCE_DIR "/tests/language")) {
-    const fs::path& path = entry.path();
-    if (path.extension() == ".ens" && path.parent_path().filename() != "parts")
-      paths.push_back(path);
+  for (const std::string& path : model_paths()) {
+    check_model(path, contents(path), Engine::events);
   }
-  REQUIRE_FALSE(paths.empty());
-  std::ranges::sort(paths);
-  for (const fs::path& path : paths) {
-    Sources sources;
-    check_model(sources, path.string());
+}
+
+TEST_CASE("language: so it does on the native engine, if that takes it") {
+  for (const std::string& path : model_paths()) {
+    check_model(path, contents(path), Engine::native);
+  }
+}
+
+TEST_CASE("language: a byte-order mark and CRLF change nothing") {
+  for (const std::string& path : model_paths()) {
+    check_model(path, as_saved_on_windows(contents(path)), Engine::events);
+  }
+}
+
+TEST_CASE("language: the order of statements changes nothing, not even a draw") {
+  for (const std::string& path : model_paths()) {
+    INFO(path);
+    const std::string text = contents(path);
+    const Expectations expected = read_expectations(text);
+    if (expected.values.empty()) continue;
+    const Model model = load_text(path, text, expected.overrides);
+    const Model reversed = load_text(path, backwards(text), expected.overrides);
+    const RunOptions options{.engine = Engine::events};
+    CHECK((Histories(Plan(model), options) == Histories(Plan(reversed), options)));
   }
 }
 
