@@ -1,0 +1,226 @@
+// Reads a table with a `time` column as a trace: Ensue's own, or measurements from anywhere.
+#include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/spelling.hpp"
+#include "base/text.hpp"
+#include "stored/recording.hpp"
+#include "stored/row_times.hpp"
+#include "table/table.hpp"
+#include "table/term_text.hpp"
+
+namespace ensue {
+namespace {
+
+// `Time (s)`, `time_ms` and `timestamp` do too, and so does `t`.
+std::size_t time_column(const Table& table) {
+  if (const auto column = table.find("time")) return *column;
+  const std::vector<std::string>& names = table.names();
+  const auto is_time = [](const std::string& name) {
+    const std::string text = lower_case(name);
+    return text == "t" || text == "timestamp" || text.starts_with("time ") ||
+           text.starts_with("time[") || text.starts_with("time(") ||
+           (text.starts_with("time_") && text.size() <= std::string_view("time_sec").size());
+  };
+  if (std::ranges::count_if(names, is_time) == 1) {
+    return static_cast<std::size_t>(std::ranges::find_if(names, is_time) - names.begin());
+  }
+  const std::string near = suggest("time", names);
+  throw Error(table.header_span(), "this trace has no column `time`",
+              near.empty() ? "give that name to the column with the time of each row" : near);
+}
+
+// Gives names the letter case in which a selection knows them.
+class Respeller {
+ public:
+  Respeller(const std::vector<std::string>& names, Terms& terms) : terms_(terms) {
+    for (const std::string& name : names) {
+      known_.insert(terms.symbol(name));
+      by_letters_.try_emplace(lower_case(name), terms.symbol(name));
+    }
+  }
+
+  Value respelt(Value term) {
+    if (!term.is(Kind::term)) return term;
+    std::vector<Value> parts(terms_.arguments(term).begin(), terms_.arguments(term).end());
+    for (Value& part : parts) part = respelt(part);
+    const Symbol name = terms_.functor(term);
+    const auto alike = by_letters_.find(lower_case(terms_.spelling(name)));
+    return terms_.make(known_.contains(name) || alike == by_letters_.end() ? name : alike->second,
+                       parts);
+  }
+
+ private:
+  Terms& terms_;
+  absl::flat_hash_set<Symbol> known_;
+  absl::flat_hash_map<std::string, Symbol> by_letters_;
+};
+
+// The value may belong after the last argument of the name, or of any term within it.
+std::vector<Value> with_value_places(Value term, Terms& terms) {
+  if (!term.is(Kind::term)) return {};
+  std::vector<Value> parts(terms.arguments(term).begin(), terms.arguments(term).end());
+  const Symbol functor = terms.functor(term);
+  parts.push_back(terms.name(value_place));
+  std::vector<Value> forms{terms.make(functor, parts)};
+  parts.pop_back();
+  for (Value& part : parts) {
+    const Value whole = part;
+    for (const Value form : with_value_places(whole, terms)) {
+      part = form;
+      forms.push_back(terms.make(functor, parts));
+    }
+    part = whole;
+  }
+  return forms;
+}
+
+class CsvReader {
+ public:
+  CsvReader(Sources& sources, const std::string& path, Span named_at, const Model& model)
+      : table_(sources, path, named_at, {.least_columns = 2, .names = {"time"}}),
+        model_(model),
+        time_(time_column(table_)) {}
+
+  std::vector<Recording> read(Selection& selection) {
+    choose_columns(selection);
+    if (!table_.next()) throw Error(table_.header_span(), "this trace has a header, but no rows");
+    // The traces of an .lt file follow one another, each under its name.
+    const bool has_runs = table_.names().size() > 1 && table_.names()[1] == "run" && time_ == 0 &&
+                          std::ranges::count(columns_, 1) == 0 && !table_.cell(1).empty() &&
+                          !looks_numeric(table_.cell(1));
+    std::vector<Recording> recordings;
+    while (read_rows(recordings.emplace_back(), has_runs)) {
+      const Value name = run_name();
+      if (std::ranges::count(recordings, name, &Recording::name) > 0) {
+        throw table_.error(1, "this run has rows further up", "keep the rows of a run together");
+      }
+    }
+    return recordings;
+  }
+
+ private:
+  Value run_name() { return term_from_text(table_.cell(1), model_.terms); }
+
+  std::vector<Heading> headings(const Selection& selection) {
+    Terms& terms = model_.terms;
+    std::vector<Heading> all;
+    absl::flat_hash_set<Value, ValueHash> written;
+    for (std::size_t i = 0; i < table_.names().size(); ++i) {
+      Value atom;
+      try {
+        atom = term_from_text(table_.names()[i], terms);
+      } catch (const Error&) {
+        // A name in another encoding names no state, so its column is passed over like any other.
+      }
+      if (i == time_ || !atom.is(Kind::term)) atom = terms.name(fmt::format("column {}", i + 1));
+      all.push_back({atom, {}, table_.header_span(i)});
+      written.insert(atom);
+    }
+    Respeller respeller(selection.names(), terms);
+    for (Heading& heading : all) {
+      const Value respelt = respeller.respelt(heading.atom);
+      if (!written.contains(respelt)) heading.atom = respelt;
+      if (filled_form(heading.atom, Value::integer(0), terms) == heading.atom) {
+        heading.forms = with_value_places(heading.atom, terms);
+      }
+      heading.forms.push_back(heading.atom);
+    }
+    return all;
+  }
+
+  void choose_columns(Selection& selection) {
+    const std::vector<Heading> all = headings(selection);
+    const auto readings = selection.choose(all, table_.header_span());
+    absl::flat_hash_set<Value, ValueHash> chosen;
+    for (std::size_t i = 0; i < all.size(); ++i) {
+      if (!readings[i]) continue;
+      if (!chosen.insert(all[i].atom).second) {
+        throw Error(all[i].span, fmt::format("two columns are named `{}`", table_.names()[i]));
+      }
+      columns_.push_back(i);
+      blank_.push_back({*readings[i], Column(all[i].atom, readings[i]->gap)});
+      is_numeric_.push_back(readings[i]->sort == Sorts::numbers);
+    }
+    firsts_.resize(columns_.size());
+  }
+
+  // Returns whether it stopped at the first row of another run.
+  bool read_rows(Recording& recording, bool has_runs) {
+    constexpr std::size_t rows_to_judge_by = 1000;
+    const std::string run(has_runs ? table_.cell(1) : "");
+    if (has_runs) recording.name = run_name();
+    recording.series = blank_;
+    RowTimes times(table_, time_, recording);
+    bool has_row = true;
+    while (has_row && (!has_runs || table_.cell(1) == run)) {
+      const Tick now = times.next();
+      for (std::size_t i = 0; i < columns_.size(); ++i) {
+        auto& [reading, column] = recording.series[i];
+        const Value value = cell(i, reading);
+        if (value.is_definite()) {
+          column.set(now, value);
+        } else if (!reading.persists) {
+          column.set(now, reading.gap);
+        }
+      }
+      if (times.rows() == rows_to_judge_by && !has_runs) reserve(recording, rows_to_judge_by);
+      has_row = table_.next();
+    }
+    times.finish(model_);
+    return has_row;
+  }
+
+  void reserve(Recording& recording, std::size_t rows_so_far) const {
+    const std::size_t growth = (table_.estimated_rows() / rows_so_far) + 1;
+    for (auto& series : recording.series) series.column.reserve(series.column.size() * growth);
+  }
+
+  Value cell(std::size_t i, const Reading& reading) {
+    if (reading.cells == Reading::Cells::truths) return table_.truth(columns_[i]);
+    if (is_numeric_[i] != 0) return table_.number(columns_[i]);
+    if (reading.cells == Reading::Cells::alike) return cell_like_others(i);
+    return table_.value(columns_[i], reading.sort, model_.sorts, model_.terms);
+  }
+
+  // Without a sort to go by, a word among numbers would pass for a name and match nothing.
+  Value cell_like_others(std::size_t i) {
+    const std::size_t column = columns_[i];
+    const std::string_view text = table_.cell(column);
+    if (text.empty() || text == "NA") return {};
+    const bool is_truth = same_letters(text, "true") || same_letters(text, "false");
+    const Value value = is_truth
+                            ? table_.truth(column)
+                            : table_.value(column, Sorts::anything, model_.sorts, model_.terms);
+    Value& first = firsts_[i];
+    if (!first.is_definite()) first = value;
+    if (value.is_definite() && value.is(Kind::term) != first.is(Kind::term)) {
+      throw table_.error(column,
+                         fmt::format("the column has both `{}` and `{}`, but only one is a name",
+                                     model_.terms.text(first), model_.terms.text(value)),
+                         "leave a cell empty where there is no value");
+    }
+    return value;
+  }
+
+  Table table_;
+  const Model& model_;
+  std::size_t time_;
+  // For each column that is read:
+  std::vector<std::size_t> columns_;
+  std::vector<Recording::Series> blank_;
+  std::vector<std::uint8_t> is_numeric_;
+  std::vector<Value> firsts_;
+};
+
+}  // namespace
+
+std::vector<Recording> read_csv(Sources& sources, const std::string& path, Span named_at,
+                                const Model& model, Selection& selection) {
+  return CsvReader(sources, path, named_at, model).read(selection);
+}
+
+}  // namespace ensue

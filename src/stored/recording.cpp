@@ -1,0 +1,111 @@
+#include "stored/recording.hpp"
+
+#include <absl/container/inlined_vector.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "table/row.hpp"
+
+namespace ensue {
+namespace {
+
+void open_places(legacy::Term& form) {
+  if (form.is(value_place, 0)) form.shape = legacy::Term::Shape::wildcard;
+  for (legacy::Term& part : form.arguments) open_places(part);
+}
+
+Value filled(Value form, Value place, Value value, Terms& terms) {
+  if (form == place) return value;
+  if (!form.is(Kind::term) || terms.arguments(form).empty()) return form;
+  absl::InlinedVector<Value, 6> parts(terms.arguments(form).begin(), terms.arguments(form).end());
+  for (Value& part : parts) part = filled(part, place, value, terms);
+  return terms.make(terms.functor(form), parts);
+}
+
+// A table writes truth as 1 and 0.
+std::optional<Value> as_truth(Value cell) {
+  if (cell.is(Kind::truth) || !cell.is_definite()) return cell;
+  if (cell != Value::integer(0) && cell != Value::integer(1)) return std::nullopt;
+  return Value::truth(cell == Value::integer(1));
+}
+
+// Visits the longest stretches in which `meaning` gives one definite value.
+template <class Meaning, class Visit>
+void for_each_stretch(const Column& column, const Clock& clock, const Meaning& meaning,
+                      const Visit& visit) {
+  Tick since = clock.start;
+  Value held = meaning(column.value(0));
+  for (std::size_t entry = 1; entry < column.size(); ++entry) {
+    const Value next = meaning(column.value(entry));
+    if (next == held) continue;
+    const Tick now = std::clamp(column.time(entry), clock.start, clock.end);
+    if (held.is_definite() && since < now) visit(since, now, held);
+    since = now;
+    held = next;
+  }
+  if (held.is_definite() && since < clock.end) visit(since, clock.end, held);
+}
+
+void add_truths(const Column& column, Value atom, legacy::History& history) {
+  for (std::size_t entry = 0; entry < column.size(); ++entry) {
+    if (!as_truth(column.value(entry))) return;
+  }
+  for_each_stretch(
+      column, history.clock, [](Value cell) { return *as_truth(cell); },
+      [&](Tick from, Tick to, Value truth) { history.add(atom, from, to, truth); });
+}
+
+void add_values(const Column& column, Value form, Value place, legacy::History& history) {
+  legacy::Term pattern = legacy::term_of(form, history.terms());
+  open_places(pattern);
+  history.close(pattern);
+  for_each_stretch(
+      column, history.clock, [](Value cell) { return cell.is(Kind::truth) ? Value() : cell; },
+      [&](Tick from, Tick to, Value value) {
+        history.add(filled(form, place, value, history.terms()), from, to, Value::truth(true));
+      });
+}
+
+}  // namespace
+
+TraceFormat trace_format(const std::string& path, Span named_at) {
+  const std::string ending = std::filesystem::path(path).extension();
+  const auto is = [&](std::string_view known) { return same_letters(ending, known); };
+  if (is(".csv") || is(".tsv") || is(".txt") || is(".dat")) return TraceFormat::csv;
+  if (is(".json")) return TraceFormat::json;
+  if (is(".tr")) return TraceFormat::tr;
+  throw Error(named_at, fmt::format("cannot tell the format of the trace {} by its name", path),
+              "a stored trace ends in .csv, .json or .tr");
+}
+
+Value canonical_term(Value term, Terms& terms) {
+  if (!term.is(Kind::term) || terms.arguments(term).empty()) return canonical(term);
+  std::vector<Value> parts(terms.arguments(term).begin(), terms.arguments(term).end());
+  for (Value& part : parts) part = canonical_term(part, terms);
+  return terms.make(terms.functor(term), parts);
+}
+
+Value filled_form(Value form, Value value, Terms& terms) {
+  return filled(form, terms.name(value_place), value, terms);
+}
+
+legacy::History history_of(const Recording& recording, Terms& terms) {
+  legacy::History history(terms);
+  history.clock = recording.clock;
+  if (recording.name) history.name = legacy::term_of(*recording.name, terms);
+  const Value place = terms.name(value_place);
+  for (const auto& [reading, column] : recording.series) {
+    for (const Value form : reading.forms) {
+      if (filled(form, place, Value::integer(0), terms) == form) {
+        add_truths(column, form, history);
+      } else {
+        add_values(column, form, place, history);
+      }
+    }
+  }
+  return history;
+}
+
+}  // namespace ensue

@@ -1,0 +1,132 @@
+#include "stored/row_times.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace ensue {
+namespace {
+
+Tick power_of_ten(std::size_t places) { return static_cast<Tick>(Decimal::powers_of_ten[places]); }
+
+bool differ_by_rounding(double a, double b) { return std::abs(a - b) <= 4e-16 * std::abs(a); }
+
+}  // namespace
+
+Tick RowTimes::convert() {
+  const Value number = table_.number(column_);
+  if (!number.is_definite()) throw table_.error(column_, "this row has no time");
+  const Clock& clock = recording_.clock;
+  const double ticks = std::round(number.as_real() * static_cast<double>(clock.ticks_per_unit));
+  const std::optional<Decimal> decimal = table_.decimal(column_);
+  if (!decimal && std::abs(ticks) < 0x1p52 &&
+      differ_by_rounding(number.as_real(), clock.real(static_cast<Tick>(ticks)))) {
+    return static_cast<Tick>(ticks);
+  }
+  try {
+    if (!decimal) return admit(read_time());
+    admit(Time(1, power_of_ten(decimal->places)));
+    return admit(Time(decimal->digits, power_of_ten(decimal->places)));
+  } catch (const Error&) {
+    throw table_.error(column_, "the times are too large, or too finely divided, to count exactly",
+                       "count from the first row, or use fewer decimals");
+  }
+}
+
+Time RowTimes::read_time() const {
+  const Value number = table_.number(column_);
+  const double x = number.as_real();
+  if (number.is(Kind::integer) || std::abs(x) >= 1e15) return Time::of(number);
+  // Among many rows of noise some are fractions by chance, so only the first may bring one in.
+  constexpr std::size_t early = 100;
+  constexpr Tick simple = 1000;
+  const bool is_short = plain_number(fmt::format("{:.11e}", x)) == number;
+  if (is_short || (rows_ < early && std::abs(x) >= 1.0 / simple && std::abs(x) < simple)) {
+    const Time exact = Time::of(number);
+    if (is_short || exact.denominator() <= simple) return exact;
+  }
+  std::size_t places = 9;
+  while (std::abs(x) * Decimal::powers_of_ten[places] >= 0x1p53) --places;
+  return {std::llround(x * Decimal::powers_of_ten[places]), power_of_ten(places)};
+}
+
+Tick RowTimes::admit(Time time) {
+  Clock& clock = recording_.clock;
+  const Tick coarse = clock.ticks_per_unit;
+  clock.admit(time);
+  if (const Tick factor = clock.ticks_per_unit / coarse; factor > 1) {
+    const Clock scale{.ticks_per_unit = factor};
+    for (Tick* tick : {&clock.start, &latest_, &beat_}) *tick = scale.ticks(*tick);
+    for (Tick& step : recording_.steps) step *= factor;
+    for (Recording::Series& series : recording_.series) series.column.refine(factor);
+    for (std::size_t places = 0; places < factors_.size(); ++places) {
+      const Tick unit = power_of_ten(places);
+      factors_[places] = clock.ticks_per_unit % unit == 0 ? clock.ticks_per_unit / unit : 0;
+    }
+  }
+  return clock.ticks(time);
+}
+
+void RowTimes::break_beat(Tick tick) {
+  Clock& clock = recording_.clock;
+  if (rows_ == 0) {
+    clock.start = tick;
+    return;
+  }
+  if (tick <= latest_) {
+    throw table_.error(column_,
+                       tick == latest_
+                           ? fmt::format("the row before has the time {} too", clock.text(tick))
+                           : fmt::format("the time goes back from {} to {}", clock.text(latest_),
+                                         clock.text(tick)),
+                       "sort the rows by time, with one row for each time");
+  }
+  if (rows_ == 1) {
+    beat_ = tick - latest_;
+    return;
+  }
+  std::vector<Tick>& steps = recording_.steps;
+  for (std::size_t row = steps.size(); row < rows_; ++row) {
+    steps.push_back(clock.start + (static_cast<Tick>(row) * beat_));
+  }
+  steps.push_back(tick);
+  beat_ = 0;
+}
+
+bool RowTimes::has_every_step(Tick step) const {
+  const Tick start = recording_.clock.start;
+  if (recording_.steps.empty()) return beat_ == 0 || step % beat_ == 0;
+  const auto is_step = [&](Tick tick) { return (tick - start) % step == 0; };
+  return std::ranges::count_if(recording_.steps, is_step) == ((latest_ - start) / step) + 1;
+}
+
+// A table does not say where it ends. The last row lasts to the next step if the rows keep to
+// steps, and otherwise as long as the row before it.
+void RowTimes::finish(const Model& model) {
+  Clock& clock = recording_.clock;
+  std::vector<Tick>& steps = recording_.steps;
+  const bool states_time = model.time_span.file != no_file || !model.rules.empty();
+  if (states_time) admit(model.end);
+  if (states_time || rows_ == 1) clock.step = admit(model.step);
+  if ((states_time || rows_ == 1) && has_every_step(clock.step)) {
+    steps = {};
+  } else if (steps.empty()) {
+    clock.step = beat_;
+  } else {
+    clock.step = std::transform_reduce(steps.begin() + 1, steps.end(), steps.begin(), Tick{0},
+                                       std::ranges::max, std::minus());
+    if (!has_every_step(clock.step)) {
+      clock.step = latest_ - steps[steps.size() - 2];
+      clock.end = latest_ + clock.step;
+      return;
+    }
+  }
+  clock.end = clock.start_of(clock.step_at(latest_) + 1);
+  if (states_time && clock.ticks(model.end) > latest_) {
+    clock.end = std::min(clock.end, clock.ticks(model.end));
+  }
+}
+
+}  // namespace ensue

@@ -1,0 +1,332 @@
+#include "stored/states.hpp"
+
+#include <absl/container/flat_hash_set.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/limits.hpp"
+#include "base/spelling.hpp"
+
+namespace ensue {
+namespace {
+
+using AtomSet = absl::flat_hash_set<Value, ValueHash>;
+
+// Past this, `ensue run` too leaves out the columns of a relation that never leave their default.
+constexpr std::size_t most_listed_atoms = 10'000;
+
+void add_names(Value term, const Terms& terms, std::vector<std::string>& names) {
+  if (!term.is(Kind::term)) return;
+  names.push_back(terms.spelling(terms.functor(term)));
+  for (const Value part : terms.arguments(term)) add_names(part, terms, names);
+}
+
+// The places where properties, measures and definitions read a state.
+std::vector<const Expr*> reads_in(const Model& model) {
+  std::vector<ExprId> open;
+  for (const Property& property : model.properties) open.push_back(property.formula);
+  for (const Measure& measure : model.measures) open.push_back(measure.value);
+  std::vector<bool> seen(model.exprs.size());
+  std::vector<const Expr*> reads;
+  while (!open.empty()) {
+    const ExprId id = open.back();
+    open.pop_back();
+    if (id == none || seen[id]) continue;
+    seen[id] = true;
+    if (reads_state(model[id].op)) reads.push_back(&model[id]);
+    open.insert(open.end(), model[id].operands.begin(), model[id].operands.end());
+  }
+  return reads;
+}
+
+// An atom that the read may ask for, and that is not among those present.
+std::optional<Value> missing_atom(const Model& model, const Expr& read, const AtomSet& present) {
+  const State& state = model.states[read.ref];
+  std::vector<Value> arguments;
+  std::vector<SortId> free_sorts;
+  for (const ExprId id : arguments_of(read)) {
+    const Expr& argument = model[id];
+    if (argument.op != Op::constant && argument.op != Op::variable) return std::nullopt;
+    if (argument.op == Op::variable) free_sorts.push_back(model.variables[argument.ref].sort);
+    arguments.push_back(argument.constant);
+  }
+  const std::size_t all = model.sorts.count(state.arguments);
+  const std::size_t count = model.sorts.count(free_sorts);
+  if (all == SIZE_MAX || count > all || (all > most_listed_atoms && arguments.size() > 1)) {
+    return std::nullopt;
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::vector<Value> tuple = model.sorts.tuple(free_sorts, i);
+    std::vector<Value> parts = arguments;
+    auto next = tuple.begin();
+    for (Value& part : parts) part = part.is_definite() ? part : *next++;
+    const auto is_inside = [&](SortId sort, Value part) {
+      return model.sorts.contains(sort, part, model.terms);
+    };
+    const Value atom = model.terms.make(state.name, parts);
+    if (!present.contains(atom) && std::ranges::equal(state.arguments, parts, is_inside)) {
+      return atom;
+    }
+  }
+  return std::nullopt;
+}
+
+Diagnostic missing(const State& state, Span place, std::string message, std::string suggestion) {
+  return {place, std::move(message), std::move(suggestion), {{state.span, "it is declared here"}}};
+}
+
+}  // namespace
+
+StateSelection::StateSelection(const Model& model, const std::vector<bool>& wanted)
+    : model_(model), wanted_(wanted) {
+  for (StateId id = 0; id < model.states.size(); ++id) {
+    const State& state = model.states[id];
+    if (wanted[id]) states_.try_emplace({state.name, state.arguments.size()}, id);
+  }
+}
+
+std::vector<std::string> StateSelection::names() const {
+  std::vector<std::string> names;
+  absl::flat_hash_set<SortId> sorts;
+  for (StateId id = 0; id < model_.states.size(); ++id) {
+    names.push_back(model_.name_of(id));
+    for (const SortId sort : model_.states[id].arguments) {
+      if (!wanted_[id] || !sorts.insert(sort).second) continue;
+      for (const Value element : model_.sorts[sort].elements) {
+        add_names(element, model_.terms, names);
+      }
+    }
+  }
+  return names;
+}
+
+std::optional<StateId> StateSelection::state_named(Symbol name, std::size_t arity) const {
+  const auto found = states_.find({name, arity});
+  return found == states_.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool StateSelection::fits(StateId state, Values arguments) const {
+  return std::ranges::equal(model_.states[state].arguments, arguments, [&](SortId sort, Value x) {
+    return model_.sorts.contains(sort, x, model_.terms);
+  });
+}
+
+// The state of which a whole atom speaks, with the value last.
+std::optional<StateId> StateSelection::state_of(Value atom) const {
+  const Symbol name = model_.terms.functor(atom);
+  const std::size_t arity = model_.terms.arguments(atom).size();
+  const auto is_truth = [&](StateId id) { return model_.states[id].type == Type::truth; };
+  if (const auto state = state_named(name, arity); state && is_truth(*state)) return state;
+  if (const auto state = state_named(name, arity - 1); state && !is_truth(*state)) return state;
+  return std::nullopt;
+}
+
+std::optional<StateSelection::Fact> StateSelection::fact_of(Value atom) const {
+  const std::optional<StateId> state = state_of(atom);
+  if (!state) return std::nullopt;
+  const Values parts = model_.terms.arguments(atom);
+  Fact fact{*state, {parts.begin(), parts.end()}, {}};
+  for (Value& part : fact.arguments) part = canonical_term(part, model_.terms);
+  if (model_.states[*state].type != Type::truth) {
+    fact.value = fact.arguments.back();
+    fact.arguments.pop_back();
+  }
+  return fits(*state, fact.arguments) ? std::optional(std::move(fact)) : std::nullopt;
+}
+
+// The checker has the model itself for definitions and facts.
+bool StateSelection::must_be_stored(StateId state) const {
+  const auto is_fact = [&](const Setting& setting) {
+    return setting.when == Setting::When::throughout &&
+           std::ranges::count(setting.effects, state, &Effect::state) > 0;
+  };
+  return wanted_[state] && model_.states[state].role == State::Role::declared &&
+         std::ranges::none_of(model_.settings, is_fact);
+}
+
+std::optional<Reading> StateSelection::reading_for(const Heading& heading) const {
+  Terms& terms = model_.terms;
+  const Values arguments = terms.arguments(heading.atom);
+  const auto id = state_named(terms.functor(heading.atom), arguments.size());
+  if (id && fits(*id, arguments)) {
+    const State& state = model_.states[*id];
+    if (state.type == Type::truth) {
+      return Reading{.cells = Reading::Cells::truths, .persists = state.persistent};
+    }
+    return Reading{Reading::Cells::elements, state.values, state.fallback, state.persistent};
+  }
+  for (const Value form : heading.forms) {
+    const Value example = filled_form(form, Value::integer(0), terms);
+    const std::optional<StateId> state = state_of(example);
+    if (!state || (state == id && !fact_of(example))) continue;
+    if (example == form && !fact_of(form)) continue;
+    return Reading{.cells = example == form ? Reading::Cells::truths : Reading::Cells::alike,
+                   .forms = {form}};
+  }
+  return std::nullopt;
+}
+
+std::vector<std::optional<Reading>> StateSelection::choose(std::span<const Heading> headings,
+                                                           Span header) {
+  std::vector<std::optional<Reading>> readings;
+  AtomSet present;
+  std::vector<bool> is_named(model_.states.size());
+  std::vector<bool> is_settled(model_.states.size());
+  for (const Heading& heading : headings) {
+    const std::optional<Reading>& reading = readings.emplace_back(reading_for(heading));
+    if (!reading) continue;
+    if (reading->forms.empty()) {
+      present.insert(heading.atom);
+      is_named[*state_named(model_.terms.functor(heading.atom),
+                            model_.terms.arguments(heading.atom).size())] = true;
+    } else {
+      is_settled[*state_of(reading->forms.front())] = true;
+    }
+  }
+
+  Diagnostics errors;
+  const auto refuse = [&](StateId state, const std::string& column) {
+    std::vector<std::string> spare;
+    for (const Heading& heading : headings) {
+      if (!present.contains(heading.atom)) spare.push_back(model_.terms.text(heading.atom));
+    }
+    errors.push_back(missing(model_.states[state], header,
+                             fmt::format("this trace has no column `{}`", column),
+                             suggest(column, spare)));
+    is_settled[state] = true;
+  };
+  for (const Expr* read : reads_in(model_)) {
+    if (is_settled[read->ref] || (!is_named[read->ref] && !must_be_stored(read->ref))) continue;
+    if (const auto atom = missing_atom(model_, *read, present)) {
+      refuse(read->ref, model_.terms.text(*atom));
+    }
+  }
+  for (StateId state = 0; state < model_.states.size(); ++state) {
+    if (is_named[state] || is_settled[state] || !must_be_stored(state)) continue;
+    const bool has_arguments = !model_.states[state].arguments.empty();
+    refuse(state, model_.name_of(state) + (has_arguments ? "(...)" : ""));
+  }
+  throw_if_errors(errors);
+  return readings;
+}
+
+Trace StateSelection::trace_of(Recording recording) const {
+  Trace trace(model_, wanted_);
+  add_atoms(history_of(recording, model_.terms), {}, trace);
+  trace.steps = std::move(recording.steps);
+  trace.parameters = std::move(recording.parameters);
+  const Time step(trace.clock.step, trace.clock.ticks_per_unit);
+  trace.parameters.emplace_back(model_.terms.symbol("dt"), step.value());
+  for (auto& [reading, column] : recording.series) {
+    if (!reading.forms.empty()) {
+      trace.covers[*state_of(reading.forms.front())] = true;
+      continue;
+    }
+    const Values parts = model_.terms.arguments(column.atom());
+    const std::vector<Value> arguments(parts.begin(), parts.end());
+    const StateId state = *state_named(model_.terms.functor(column.atom()), arguments.size());
+    trace.column(state, arguments) = std::move(column);
+  }
+  return trace;
+}
+
+Trace StateSelection::trace_of(const legacy::History& history, Span file) const {
+  Trace trace(model_, wanted_);
+  add_atoms(history, file, trace);
+  // The file does not say what its step was.
+  Clock finer = trace.clock;
+  finer.admit(model_.step);
+  trace.refine(finer.ticks_per_unit / trace.clock.ticks_per_unit);
+  trace.clock.step = trace.clock.ticks(model_.step);
+  trace.parameters.emplace_back(model_.terms.symbol("dt"), model_.step.value());
+
+  Diagnostics errors;
+  for (StateId id = 0; id < model_.states.size(); ++id) {
+    if (!wanted_[id]) continue;
+    const State& state = model_.states[id];
+    const std::size_t arity = state.arguments.size() + (state.type == Type::truth ? 0 : 1);
+    const auto is_own = [&](const legacy::Term& p) { return p.is(model_.name_of(id), arity); };
+    if (std::ranges::any_of(history.closed(), is_own)) trace.covers[id] = true;
+    if (!trace.covers[id] && must_be_stored(id)) {
+      absl::flat_hash_set<std::string> names;
+      for (const auto& atom : history.atoms()) {
+        names.insert(model_.terms.spelling(model_.terms.functor(atom.term)));
+      }
+      const std::string near = names.contains(model_.name_of(id))
+                                   ? "it has that name with another number of arguments"
+                                   : suggest(model_.name_of(id), {names.begin(), names.end()});
+      // With everything closed, an atom that was never true is simply not listed.
+      trace.covers[id] = std::ranges::any_of(history.closed(), &legacy::Term::is_wildcard);
+      if (trace.covers[id] && near.empty()) continue;
+      errors.push_back(missing(
+          state, file, fmt::format("this trace has no atom of `{}`", model_.name_of(id)), near));
+    }
+  }
+  throw_if_errors(errors);
+
+  for (StateId id = 0; id < model_.states.size(); ++id) {
+    const State& state = model_.states[id];
+    const bool is_open = state.type == Type::truth && !state.fallback.is_definite();
+    const std::size_t count = model_.sorts.count(state.arguments);
+    if (!trace.covers[id] || !is_open || history.closed().empty() || count > limits::atoms)
+      continue;
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::vector<Value> arguments = model_.sorts.tuple(state.arguments, i);
+      if (trace.find(id, arguments) == nullptr &&
+          history.is_closed(model_.terms.make(state.name, arguments))) {
+        trace.column(id, arguments).set(trace.clock.start, Value::truth(false));
+      }
+    }
+  }
+  return trace;
+}
+
+void StateSelection::add_atoms(const legacy::History& history, Span file, Trace& trace) const {
+  struct Stretch {
+    Column* column;
+    Tick from;
+    Tick to;
+    Value value;
+  };
+  trace.clock = history.clock;
+  std::vector<Stretch> stretches;
+  for (const legacy::History::Atom& atom : history.atoms()) {
+    const std::optional<Fact> fact = fact_of(atom.term);
+    if (!fact) continue;
+    const State& state = model_.states[fact->state];
+    const bool is_valued = state.type != Type::truth;
+    Column& column = trace.column(fact->state, fact->arguments);
+    history.for_each_stretch(atom, [&](const legacy::History::Range& range) {
+      if (is_valued ? !range.truth.is_true() : !range.truth.is_definite()) return;
+      if (is_valued && !model_.sorts.contains(state.values, fact->value, model_.terms)) {
+        throw Error(file,
+                    fmt::format("the value of `{}` is not in the sort `{}`",
+                                model_.terms.text(atom.term), model_.sorts[state.values].name));
+      }
+      if (range.truth == column.value(0)) return;
+      stretches.push_back({&column, range.from, range.to, is_valued ? fact->value : range.truth});
+    });
+  }
+  std::ranges::sort(stretches, {},
+                    [](const Stretch& s) { return std::pair(s.column->atom().as_term(), s.from); });
+  for (std::size_t i = 0; i < stretches.size(); ++i) {
+    const auto& [column, from, to, value] = stretches[i];
+    column->set(from, value);
+    Stretch* next = i + 1 < stretches.size() ? &stretches[i + 1] : nullptr;
+    if (next == nullptr || next->column != column || next->from > to) {
+      if (to < trace.clock.end) column->set(to, column->value(0));
+    } else if (next->value == value) {
+      next->to = std::max(next->to, to);
+    } else if (next->from < to) {
+      const Terms& terms = model_.terms;
+      throw Error(file,
+                  fmt::format("at time {}, `{}` has two values in this trace: {} and {}",
+                              trace.clock.text(next->from), terms.text(column->atom()),
+                              terms.text(value), terms.text(next->value)),
+                  "declare it as true or false, with the value as its last argument");
+    }
+  }
+}
+
+}  // namespace ensue
