@@ -33,7 +33,7 @@ std::size_t time_column(const Table& table) {
               near.empty() ? "give that name to the column with the time of each row" : near);
 }
 
-// Gives names the letter case in which a selection knows them.
+// Gives names the letter case in which a chooser knows them.
 class Respeller {
  public:
   Respeller(const std::vector<std::string>& names, Terms& terms) : terms_(terms) {
@@ -85,8 +85,8 @@ class CsvReader {
         model_(model),
         time_(time_column(table_)) {}
 
-  std::vector<Recording> read(Selection& selection) {
-    choose_columns(selection);
+  std::vector<Recording> read(ColumnChooser& chooser) {
+    choose_columns(chooser);
     if (!table_.next()) throw Error(table_.header_span(), "this trace has a header, but no rows");
     // The traces of an .lt file follow one another, each under its name.
     const bool has_runs = table_.names().size() > 1 && table_.names()[1] == "run" && time_ == 0 &&
@@ -105,9 +105,9 @@ class CsvReader {
  private:
   Value run_name() { return term_from_text(table_.cell(1), model_.terms); }
 
-  std::vector<Heading> headings(const Selection& selection) {
+  std::vector<ColumnHeading> headings(const ColumnChooser& chooser) {
     Terms& terms = model_.terms;
-    std::vector<Heading> all;
+    std::vector<ColumnHeading> all;
     absl::flat_hash_set<Value, ValueHash> written;
     for (std::size_t i = 0; i < table_.names().size(); ++i) {
       Value atom;
@@ -120,8 +120,8 @@ class CsvReader {
       all.push_back({atom, {}, table_.header_span(i)});
       written.insert(atom);
     }
-    Respeller respeller(selection.names(), terms);
-    for (Heading& heading : all) {
+    Respeller respeller(chooser.names(), terms);
+    for (ColumnHeading& heading : all) {
       const Value respelt = respeller.respelt(heading.atom);
       if (!written.contains(respelt)) heading.atom = respelt;
       if (filled_form(heading.atom, Value::integer(0), terms) == heading.atom) {
@@ -132,9 +132,9 @@ class CsvReader {
     return all;
   }
 
-  void choose_columns(Selection& selection) {
-    const std::vector<Heading> all = headings(selection);
-    const auto readings = selection.choose(all, table_.header_span());
+  void choose_columns(ColumnChooser& chooser) {
+    const std::vector<ColumnHeading> all = headings(chooser);
+    const auto readings = chooser.choose(all, table_.header_span());
     absl::flat_hash_set<Value, ValueHash> chosen;
     for (std::size_t i = 0; i < all.size(); ++i) {
       if (!readings[i]) continue;
@@ -219,8 +219,8 @@ class CsvReader {
 }  // namespace
 
 std::vector<Recording> read_csv(Sources& sources, const std::string& path, Span named_at,
-                                const Model& model, Selection& selection) {
-  return CsvReader(sources, path, named_at, model).read(selection);
+                                const Model& model, ColumnChooser& chooser) {
+  return CsvReader(sources, path, named_at, model).read(chooser);
 }
 
 }  // namespace ensue

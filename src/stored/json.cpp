@@ -150,7 +150,7 @@ class JsonReader {
  public:
   JsonReader(const Model& model, const ChangePacker& file) : model_(model), file_(file) {}
 
-  std::vector<Recording> read(Selection& selection, Span place) {
+  std::vector<Recording> read(ColumnChooser& chooser, Span place) {
     const Json& root = file_.root;
     if (!root.contains("format") || root["format"] != "ensue-trace") {
       throw Error(place, "this JSON is not a trace: its `format` is not \"ensue-trace\"",
@@ -163,7 +163,7 @@ class JsonReader {
       headings_.push_back({term(atom, "name"), {term(atom, "form")}, place});
       defaults_.push_back(atom.contains("default") ? value(atom["default"]) : Value());
     }
-    readings_ = selection.choose(headings_, place);
+    readings_ = chooser.choose(headings_, place);
     if (!root.contains("runs")) return {recording(root)};
     std::vector<Recording> all;
     for (const Json& run : member(root, "runs", Json::value_t::array)) {
@@ -242,7 +242,7 @@ class JsonReader {
 
   const Model& model_;
   const ChangePacker& file_;
-  std::vector<Heading> headings_;
+  std::vector<ColumnHeading> headings_;
   std::vector<Value> defaults_;
   std::vector<std::optional<Reading>> readings_;
 };
@@ -250,7 +250,7 @@ class JsonReader {
 }  // namespace
 
 std::vector<Recording> read_json(Sources& sources, const std::string& path, Span named_at,
-                                 const Model& model, Selection& selection) {
+                                 const Model& model, ColumnChooser& chooser) {
   // Like a table, it may be too large to keep in `sources`.
   std::error_code ignored;
   std::ifstream stream;
@@ -263,7 +263,7 @@ std::vector<Recording> read_json(Sources& sources, const std::string& path, Span
     } else {
       Json::sax_parse(sources[place.file].text, &file);
     }
-    return JsonReader(model, file).read(selection, place);
+    return JsonReader(model, file).read(chooser, place);
   } catch (const Error& error) {
     Diagnostics placed = error.diagnostics();
     for (Diagnostic& diagnostic : placed) {

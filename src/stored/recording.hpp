@@ -1,7 +1,7 @@
 // A trace as a .csv or .json file holds it: named columns of values over time.
 //
 // A file does not say what its columns are to the reader, and most are of no interest. So whoever
-// reads one gives a Selection, which sees all the names first and says how to read which.
+// reads one gives a ColumnChooser, which sees all the names first and says how to read which.
 #pragma once
 
 #include <optional>
@@ -18,7 +18,7 @@ namespace ensue {
 /// Stands in a form where the value belongs.
 inline constexpr std::string_view value_place = "_";
 
-struct Heading {
+struct ColumnHeading {
   Value atom;  ///< Without its value.
   /// The whole atoms that it may stand for: `level(a)` if it is true or false, and `level(a,_)` or
   /// `level(a(_))` if it has values. Only a .json file says which.
@@ -37,14 +37,14 @@ struct Reading {
   std::vector<Value> forms = {};  ///< Those of the heading that are of use, for `history_of`.
 };
 
-class Selection {
+class ColumnChooser {
  public:
-  virtual ~Selection() = default;
+  virtual ~ColumnChooser() = default;
 
   /// The names that it knows. A column may spell them in another letter case.
   virtual std::vector<std::string> names() const = 0;
   /// One for each heading. `header` is the place for an Error about what is missing.
-  virtual std::vector<std::optional<Reading>> choose(std::span<const Heading> headings,
+  virtual std::vector<std::optional<Reading>> choose(std::span<const ColumnHeading> headings,
                                                      Span header) = 0;
 };
 
@@ -68,9 +68,9 @@ TraceFormat trace_format(const std::string& path, Span named_at = {});
 
 /// Terms are made in `model`. Its time statement, if it has one, says which rows are steps.
 std::vector<Recording> read_csv(Sources& sources, const std::string& path, Span named_at,
-                                const Model& model, Selection& selection);
+                                const Model& model, ColumnChooser& chooser);
 std::vector<Recording> read_json(Sources& sources, const std::string& path, Span named_at,
-                                 const Model& model, Selection& selection);
+                                 const Model& model, ColumnChooser& chooser);
 
 /// With every number in its one spelling, as a table gives it.
 Value canonical_term(Value term, Terms& terms);

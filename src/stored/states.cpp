@@ -78,7 +78,7 @@ Diagnostic missing(const State& state, Span place, std::string message, std::str
 
 }  // namespace
 
-StateSelection::StateSelection(const Model& model, const std::vector<bool>& wanted)
+StateChooser::StateChooser(const Model& model, const std::vector<bool>& wanted)
     : model_(model), wanted_(wanted) {
   for (StateId id = 0; id < model.states.size(); ++id) {
     const State& state = model.states[id];
@@ -86,7 +86,7 @@ StateSelection::StateSelection(const Model& model, const std::vector<bool>& want
   }
 }
 
-std::vector<std::string> StateSelection::names() const {
+std::vector<std::string> StateChooser::names() const {
   std::vector<std::string> names;
   absl::flat_hash_set<SortId> sorts;
   for (StateId id = 0; id < model_.states.size(); ++id) {
@@ -101,19 +101,19 @@ std::vector<std::string> StateSelection::names() const {
   return names;
 }
 
-std::optional<StateId> StateSelection::state_named(Symbol name, std::size_t arity) const {
+std::optional<StateId> StateChooser::state_named(Symbol name, std::size_t arity) const {
   const auto found = states_.find({name, arity});
   return found == states_.end() ? std::nullopt : std::optional(found->second);
 }
 
-bool StateSelection::fits(StateId state, Values arguments) const {
+bool StateChooser::fits(StateId state, Values arguments) const {
   return std::ranges::equal(model_.states[state].arguments, arguments, [&](SortId sort, Value x) {
     return model_.sorts.contains(sort, x, model_.terms);
   });
 }
 
 // The state of which a whole atom speaks, with the value last.
-std::optional<StateId> StateSelection::state_of(Value atom) const {
+std::optional<StateId> StateChooser::state_of(Value atom) const {
   const Symbol name = model_.terms.functor(atom);
   const std::size_t arity = model_.terms.arguments(atom).size();
   const auto is_truth = [&](StateId id) { return model_.states[id].type == Type::truth; };
@@ -122,7 +122,7 @@ std::optional<StateId> StateSelection::state_of(Value atom) const {
   return std::nullopt;
 }
 
-std::optional<StateSelection::Fact> StateSelection::fact_of(Value atom) const {
+std::optional<StateChooser::Fact> StateChooser::fact_of(Value atom) const {
   const std::optional<StateId> state = state_of(atom);
   if (!state) return std::nullopt;
   const Values parts = model_.terms.arguments(atom);
@@ -136,7 +136,7 @@ std::optional<StateSelection::Fact> StateSelection::fact_of(Value atom) const {
 }
 
 // The checker has the model itself for definitions and facts.
-bool StateSelection::must_be_stored(StateId state) const {
+bool StateChooser::must_be_stored(StateId state) const {
   const auto is_fact = [&](const Setting& setting) {
     return setting.when == Setting::When::throughout &&
            std::ranges::count(setting.effects, state, &Effect::state) > 0;
@@ -145,7 +145,7 @@ bool StateSelection::must_be_stored(StateId state) const {
          std::ranges::none_of(model_.settings, is_fact);
 }
 
-std::optional<Reading> StateSelection::reading_for(const Heading& heading) const {
+std::optional<Reading> StateChooser::reading_for(const ColumnHeading& heading) const {
   Terms& terms = model_.terms;
   const Values arguments = terms.arguments(heading.atom);
   const auto id = state_named(terms.functor(heading.atom), arguments.size());
@@ -167,13 +167,13 @@ std::optional<Reading> StateSelection::reading_for(const Heading& heading) const
   return std::nullopt;
 }
 
-std::vector<std::optional<Reading>> StateSelection::choose(std::span<const Heading> headings,
-                                                           Span header) {
+std::vector<std::optional<Reading>> StateChooser::choose(std::span<const ColumnHeading> headings,
+                                                         Span header) {
   std::vector<std::optional<Reading>> readings;
   AtomSet present;
   std::vector<bool> is_named(model_.states.size());
   std::vector<bool> is_settled(model_.states.size());
-  for (const Heading& heading : headings) {
+  for (const ColumnHeading& heading : headings) {
     const std::optional<Reading>& reading = readings.emplace_back(reading_for(heading));
     if (!reading) continue;
     if (reading->forms.empty()) {
@@ -188,7 +188,7 @@ std::vector<std::optional<Reading>> StateSelection::choose(std::span<const Headi
   Diagnostics errors;
   const auto refuse = [&](StateId state, const std::string& column) {
     std::vector<std::string> spare;
-    for (const Heading& heading : headings) {
+    for (const ColumnHeading& heading : headings) {
       if (!present.contains(heading.atom)) spare.push_back(model_.terms.text(heading.atom));
     }
     errors.push_back(missing(model_.states[state], header,
@@ -211,7 +211,7 @@ std::vector<std::optional<Reading>> StateSelection::choose(std::span<const Headi
   return readings;
 }
 
-Trace StateSelection::trace_of(Recording recording) const {
+Trace StateChooser::trace_of(Recording recording) const {
   Trace trace(model_, wanted_);
   add_atoms(history_of(recording, model_.terms), {}, trace);
   trace.steps = std::move(recording.steps);
@@ -231,7 +231,7 @@ Trace StateSelection::trace_of(Recording recording) const {
   return trace;
 }
 
-Trace StateSelection::trace_of(const legacy::History& history, Span file) const {
+Trace StateChooser::trace_of(const legacy::History& history, Span file) const {
   Trace trace(model_, wanted_);
   add_atoms(history, file, trace);
   // The file does not say what its step was.
@@ -282,7 +282,7 @@ Trace StateSelection::trace_of(const legacy::History& history, Span file) const 
   return trace;
 }
 
-void StateSelection::add_atoms(const legacy::History& history, Span file, Trace& trace) const {
+void StateChooser::add_atoms(const legacy::History& history, Span file, Trace& trace) const {
   struct Stretch {
     Column* column;
     Tick from;

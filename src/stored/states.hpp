@@ -12,14 +12,14 @@
 
 namespace ensue {
 
-class StateSelection : public Selection {
+class StateChooser : public ColumnChooser {
  public:
   /// Both must outlive it.
-  StateSelection(const Model& model, const std::vector<bool>& wanted);
+  StateChooser(const Model& model, const std::vector<bool>& wanted);
 
   std::vector<std::string> names() const override;
   /// Throws an Error for each atom that may be read, but has no column.
-  std::vector<std::optional<Reading>> choose(std::span<const Heading> headings,
+  std::vector<std::optional<Reading>> choose(std::span<const ColumnHeading> headings,
                                              Span header) override;
 
   Trace trace_of(Recording recording) const;
@@ -39,7 +39,7 @@ class StateSelection : public Selection {
   std::optional<Fact> fact_of(Value atom) const;
   bool fits(StateId state, Values arguments) const;
   bool must_be_stored(StateId state) const;
-  std::optional<Reading> reading_for(const Heading& heading) const;
+  std::optional<Reading> reading_for(const ColumnHeading& heading) const;
   void add_atoms(const legacy::History& history, Span file, Trace& trace) const;
 
   const Model& model_;

@@ -8,7 +8,7 @@ namespace ensue {
 std::vector<StoredTrace> read_traces(Sources& sources, const std::string& path, const Model& model,
                                      const std::vector<bool>& wanted, Span named_at) {
   const TraceFormat format = trace_format(path, named_at);
-  StateSelection states(model, wanted);
+  StateChooser states(model, wanted);
   std::vector<StoredTrace> traces;
   if (format == TraceFormat::tr) {
     const Span file{sources.read(path, named_at)};

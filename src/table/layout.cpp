@@ -13,7 +13,7 @@ constexpr std::size_t sample_rows = 200;
 
 // A row that is not empty.
 struct Line {
-  Row row;
+  TableRow row;
   std::size_t offset;
   std::size_t number;
   bool follows_gap;
@@ -34,9 +34,9 @@ class Sample {
       // NumPy and gnuplot write the header as a comment.
       const bool is_comment = text[at] == '#' && text.substr(at).starts_with("# ");
       if (is_comment) at += 2;
-      Row row;
+      TableRow row;
       row.split(text.substr(at), separator);
-      if (row.ending != Row::Ending::line_end && !is_whole && !lines_.empty()) break;
+      if (row.ending != TableRow::Ending::line_end && !is_whole && !lines_.empty()) break;
       const bool is_empty = row.extent() == 0;
       if (!is_empty && !text.substr(at).starts_with("sep=")) {
         lines_.push_back({row, at, number, follows_gap, is_comment});
@@ -53,8 +53,8 @@ class Sample {
   std::size_t support() const { return width_ > 1 ? support_ : 0; }
   bool ends_in_numbers() const { return lines_.back().numbers() > 1; }
 
-  Layout layout(const TableHints& hints) const {
-    Layout layout{.separator = separator_, .numbers = NumberStyle(separator_ == ';')};
+  TableLayout layout(const TableHints& hints) const {
+    TableLayout layout{.separator = separator_, .numbers = NumberStyle(separator_ == ';')};
     const std::size_t header = find_header(hints, layout);
     layout.offset = lines_[header].offset;
     layout.line = lines_[header].number;
@@ -98,7 +98,7 @@ class Sample {
   }
   bool has_numbers(std::size_t i) const { return i < lines_.size() && lines_[i].numbers() > 0; }
 
-  std::size_t find_header(const TableHints& hints, Layout& layout) const {
+  std::size_t find_header(const TableHints& hints, TableLayout& layout) const {
     const auto is_hinted = [&](const Line& line) {
       return std::ranges::find_first_of(line.row.cells, hints.names, same_letters) !=
              line.row.cells.end();
@@ -146,7 +146,8 @@ class Sample {
 
 }  // namespace
 
-std::optional<Layout> find_layout(std::string_view text, bool is_whole, const TableHints& hints) {
+std::optional<TableLayout> find_layout(std::string_view text, bool is_whole,
+                                       const TableHints& hints) {
   // On a tie the comma loses, because it also occurs within numbers.
   Sample best(text, is_whole, ';');
   for (const char separator : {'\t', ','}) {
@@ -157,11 +158,11 @@ std::optional<Layout> find_layout(std::string_view text, bool is_whole, const Ta
     }
   }
   if (best.is_empty()) return std::nullopt;
-  Layout layout = best.layout(hints);
+  TableLayout layout = best.layout(hints);
   if (best.support() == 0 || !layout.objection.empty()) {
     const Sample spaced(text, is_whole, ' ');
     if (spaced.support() > 0 && (hints.least_columns > 1 || spaced.ends_in_numbers())) {
-      Layout with_spaces = spaced.layout(hints);
+      TableLayout with_spaces = spaced.layout(hints);
       if (best.support() == 0 || with_spaces.objection.empty()) return with_spaces;
     }
   }

@@ -20,7 +20,7 @@ struct TableHints {
   std::vector<std::string> names = {};
 };
 
-struct Layout {
+struct TableLayout {
   char separator = ',';
   /// Where the header starts in the text, and on which line.
   std::size_t offset = 0;
@@ -32,6 +32,7 @@ struct Layout {
 };
 
 /// `text` is the start of the file, or all of it if `is_whole`. Nothing if it has no cell at all.
-std::optional<Layout> find_layout(std::string_view text, bool is_whole, const TableHints& hints);
+std::optional<TableLayout> find_layout(std::string_view text, bool is_whole,
+                                       const TableHints& hints);
 
 }  // namespace ensue

@@ -12,7 +12,7 @@ class Splitter {
  public:
   Splitter(std::string_view text, char separator) : text_(text), separator_(separator) {}
 
-  void split(Row& row) {
+  void split(TableRow& row) {
     row.cells.clear();
     row.lines = 1;
     while (true) {
@@ -22,7 +22,7 @@ class Splitter {
       if (at_row_end()) break;
       ++at_;
     }
-    row.ending = is_open_ ? Row::Ending::open_quote : take_line_end();
+    row.ending = is_open_ ? TableRow::Ending::open_quote : take_line_end();
     row.bytes = at_;
   }
 
@@ -40,7 +40,7 @@ class Splitter {
   }
 
   // A cell such as `"big" one` only starts with a quote, and is taken as it stands.
-  bool take_quoted(Row& row) {
+  bool take_quoted(TableRow& row) {
     if (at_row_end() || text_[at_] != '"') return false;
     const std::size_t open = at_;
     std::size_t close = text_.find('"', open + 1);
@@ -63,7 +63,7 @@ class Splitter {
     return true;
   }
 
-  void take_bare(Row& row) {
+  void take_bare(TableRow& row) {
     const std::size_t first = at_;
     for (; !at_row_end() && !at_separator(); ++at_) {
       if (text_[at_] == '(' && at_ > first && !is_blank(text_[at_ - 1])) skip_arguments();
@@ -86,16 +86,16 @@ class Splitter {
   }
 
   // CR CR LF is what a program gives that writes CR LF to a text file on Windows.
-  Row::Ending take_line_end() {
+  TableRow::Ending take_line_end() {
     const std::string_view rest = text_.substr(at_);
     for (const std::string_view ending : {"\n", "\r\n", "\r\r\n"}) {
       if (rest.starts_with(ending)) {
         at_ += ending.size();
-        return Row::Ending::line_end;
+        return TableRow::Ending::line_end;
       }
     }
     if (!rest.empty()) ++at_;
-    return rest.size() < 3 ? Row::Ending::text_end : Row::Ending::line_end;
+    return rest.size() < 3 ? TableRow::Ending::text_end : TableRow::Ending::line_end;
   }
 
   std::string_view text_;
@@ -107,9 +107,11 @@ class Splitter {
 
 }  // namespace
 
-void Row::split(std::string_view text, char separator) { Splitter(text, separator).split(*this); }
+void TableRow::split(std::string_view text, char separator) {
+  Splitter(text, separator).split(*this);
+}
 
-std::size_t Row::extent() const {
+std::size_t TableRow::extent() const {
   std::size_t count = cells.size();
   while (count > 0 && cells[count - 1].empty()) --count;
   return count;

@@ -7,7 +7,7 @@
 
 namespace ensue {
 
-struct Row {
+struct TableRow {
   enum class Ending : std::uint8_t {
     line_end,
     text_end,    ///< More of the row may follow, unless the file ends here too.

@@ -104,7 +104,7 @@ void Table::refill() {
 }
 
 void Table::read_header(const TableHints& hints) {
-  const std::optional<Layout> layout = find_layout(unread(), !file_, hints);
+  const std::optional<TableLayout> layout = find_layout(unread(), !file_, hints);
   if (!layout) throw Error({id_}, "this table is empty: it has not even a header");
   separator_ = layout->separator;
   numbers_ = layout->numbers;
@@ -196,13 +196,14 @@ bool Table::split_any() {
 
 void Table::take_row() {
   row_.split(unread(), separator_);
-  while (row_.ending != Row::Ending::line_end && file_ && filled_ - at_ <= limits::source_bytes) {
+  while (row_.ending != TableRow::Ending::line_end && file_ &&
+         filled_ - at_ <= limits::source_bytes) {
     refill();
     row_.split(unread(), separator_);
   }
   row_start_ = std::exchange(at_, at_ + row_.bytes);
   line_ = std::exchange(next_line_, next_line_ + row_.lines);
-  if (row_.ending == Row::Ending::open_quote) {
+  if (row_.ending == TableRow::Ending::open_quote) {
     throw Error(quote(row_.cells.back()), fmt::format("row {}: this quote is never closed", line_));
   }
   if (row_.bytes > limits::source_bytes) {

@@ -108,7 +108,7 @@ class Table {
   std::vector<Span> name_spans_;
   Span header_;
 
-  Row row_;
+  TableRow row_;
   std::size_t row_start_ = 0;
   std::size_t line_ = 0;
   std::size_t next_line_ = 1;

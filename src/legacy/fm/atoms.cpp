@@ -49,7 +49,7 @@ auto runs_of(std::uint32_t run, std::size_t count) {
 
 }  // namespace
 
-Atoms::Atoms(Model& model, const LoadedTraces& traces)
+AtomStates::AtomStates(Model& model, const LoadedTraces& traces)
     : model_(model),
       traces_(traces),
       bar_(model.terms.symbol("|")),
@@ -69,7 +69,7 @@ Atoms::Atoms(Model& model, const LoadedTraces& traces)
   }
 }
 
-bool Atoms::has_part(Value atom) const {
+bool AtomStates::has_part(Value atom) const {
   const Terms& terms = model_.terms;
   if (!terms.has_form(atom, bar_, 2)) return false;
   const Value part = terms.arguments(atom)[0];
@@ -78,12 +78,12 @@ bool Atoms::has_part(Value atom) const {
   return name == "input" || name == "output" || name == "internal";
 }
 
-bool Atoms::is_invisible(Shape shape) const {
+bool AtomStates::is_invisible(Shape shape) const {
   if (!shape.has_part) return has_part(shape.term);
   return model_.terms.arguments(shape.term)[0].is_definite() && !has_part(shape.term);
 }
 
-bool Atoms::match(Value shape, Value atom, std::vector<Value>& holes) const {
+bool AtomStates::match(Value shape, Value atom, std::vector<Value>& holes) const {
   if (!shape.is_definite()) holes.push_back(atom);
   if (!shape.is_definite() || shape == atom) return true;
   const Terms& terms = model_.terms;
@@ -96,7 +96,7 @@ bool Atoms::match(Value shape, Value atom, std::vector<Value>& holes) const {
   return true;
 }
 
-const Atoms::Matches& Atoms::matches(Shape shape, std::uint32_t run) {
+const AtomStates::Matches& AtomStates::matches(Shape shape, std::uint32_t run) {
   const auto [entry, is_new] =
       matches_.try_emplace({key_of(shape.term, model_.terms), shape.has_part, run});
   Matches& found = entry->second;
@@ -116,13 +116,13 @@ const Atoms::Matches& Atoms::matches(Shape shape, std::uint32_t run) {
   return found;
 }
 
-bool Atoms::is_listed(const Mention& mention) {
+bool AtomStates::is_listed(const Mention& mention) {
   return std::ranges::any_of(runs_of(mention.run, by_functor_.size()), [&](std::uint32_t run) {
     return !matches(mention.shape, run).empty();
   });
 }
 
-bool Atoms::is_ever_false(const Mention& mention) {
+bool AtomStates::is_ever_false(const Mention& mention) {
   bool found = false;
   const auto look = [&](const History::Range& range) { found = found || range.truth.is_false(); };
   for (const std::uint32_t run : runs_of(mention.run, by_functor_.size())) {
@@ -134,7 +134,7 @@ bool Atoms::is_ever_false(const Mention& mention) {
   return false;
 }
 
-const std::vector<std::string>& Atoms::names() {
+const std::vector<std::string>& AtomStates::names() {
   if (!names_.empty()) return names_;
   absl::flat_hash_set<Symbol> symbols;
   for (const History& history : traces_.histories) {
@@ -146,7 +146,7 @@ const std::vector<std::string>& Atoms::names() {
 }
 
 // The name is what a counterexample shows: `level` for `level(_)`, and otherwise the whole shape.
-StateId Atoms::add_state(Source source, std::size_t holes) {
+StateId AtomStates::add_state(Source source, std::size_t holes) {
   Terms& terms = model_.terms;
   const Value shape = source.shape.term;
   const bool is_valued = source.value_hole != SIZE_MAX;
@@ -165,13 +165,13 @@ StateId Atoms::add_state(Source source, std::size_t holes) {
   return static_cast<StateId>(sources_.size() - 1);
 }
 
-StateId Atoms::state(Shape shape) {
+StateId AtomStates::state(Shape shape) {
   auto& known = states_[{key_of(shape.term, model_.terms), shape.has_part, SIZE_MAX}];
   if (!known) known = add_state({shape}, holes_in(shape.term, model_.terms));
   return *known;
 }
 
-std::optional<StateId> Atoms::valued_state(Shape shape, std::size_t hole) {
+std::optional<StateId> AtomStates::valued_state(Shape shape, std::size_t hole) {
   const auto [entry, is_new] =
       states_.try_emplace({key_of(shape.term, model_.terms), shape.has_part, hole});
   if (!is_new) return entry->second;
@@ -185,14 +185,14 @@ std::optional<StateId> Atoms::valued_state(Shape shape, std::size_t hole) {
   return entry->second = add_state({shape, hole}, holes_in(shape.term, model_.terms));
 }
 
-StateId Atoms::closing_state(const Term& pattern) {
+StateId AtomStates::closing_state(const Term& pattern) {
   const auto known = std::ranges::find(sources_, pattern, &Source::closing);
   if (known != sources_.end()) return static_cast<StateId>(known - sources_.begin());
   return add_state({.closing = pattern}, 0);
 }
 
 // Where each number holds, by the other holes and then by time.
-std::vector<Atoms::Stretch> Atoms::stretches(const Source& source, std::uint32_t run) {
+std::vector<AtomStates::Stretch> AtomStates::stretches(const Source& source, std::uint32_t run) {
   const Matches& atoms = matches(source.shape, run);
   std::vector<Stretch> all;
   all.reserve(atoms.size());
@@ -213,13 +213,13 @@ std::vector<Atoms::Stretch> Atoms::stretches(const Source& source, std::uint32_t
   return all;
 }
 
-bool Atoms::is_short(std::uint32_t run) const {
+bool AtomStates::is_short(std::uint32_t run) const {
   return std::ranges::any_of(runs_of(run, by_functor_.size()), [&](std::uint32_t each) {
     return span_of(traces_.histories[each]) != span_;
   });
 }
 
-Cuts Atoms::cuts(const std::vector<Mention>& mentions) {
+Cuts AtomStates::cuts(const std::vector<Mention>& mentions) {
   Clock common;
   for (const History& history : traces_.histories) {
     common.admit(Time(1, history.clock.ticks_per_unit));
@@ -255,7 +255,7 @@ Cuts Atoms::cuts(const std::vector<Mention>& mentions) {
   return result;
 }
 
-void Atoms::fill_truths(StateId state, std::uint32_t run, Trace& trace) {
+void AtomStates::fill_truths(StateId state, std::uint32_t run, Trace& trace) {
   const History& history = traces_.histories[run];
   const Shape shape = sources_[state].shape;
   std::vector<Value> holes;
@@ -270,7 +270,7 @@ void Atoms::fill_truths(StateId state, std::uint32_t run, Trace& trace) {
   }
 }
 
-void Atoms::fill_values(StateId state, std::uint32_t run, Trace& trace) {
+void AtomStates::fill_values(StateId state, std::uint32_t run, Trace& trace) {
   const std::vector<Stretch> all = stretches(sources_[state], run);
   Column* column = nullptr;
   for (std::size_t i = 0; i < all.size(); ++i) {
@@ -285,7 +285,7 @@ void Atoms::fill_values(StateId state, std::uint32_t run, Trace& trace) {
   }
 }
 
-Trace Atoms::trace(std::uint32_t run) {
+Trace AtomStates::trace(std::uint32_t run) {
   const History& history = traces_.histories[run];
   const std::vector<bool> wanted = states_read(model_, run);
   Trace trace(model_, wanted);

@@ -32,10 +32,10 @@ struct Mention {
   std::uint32_t run;
 };
 
-class Atoms {
+class AtomStates {
  public:
   /// Both must outlive it.
-  Atoms(Model& model, const LoadedTraces& traces);
+  AtomStates(Model& model, const LoadedTraces& traces);
 
   /// True or false, with an argument for each hole.
   StateId state(Shape shape);

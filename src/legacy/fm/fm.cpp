@@ -13,7 +13,7 @@ struct FmCheck::Parts {
 
   Model model;
   LoadedTraces loaded;
-  Atoms atoms;
+  AtomStates atoms;
   std::vector<std::optional<Trace>> traces;
   std::vector<std::vector<Mention>> mentions;  ///< By property.
   Diagnostics errors;

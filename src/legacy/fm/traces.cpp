@@ -12,7 +12,7 @@
 namespace ensue::legacy {
 namespace {
 
-class MentionedColumns : public Selection {
+class MentionedColumns : public ColumnChooser {
  public:
   MentionedColumns(const FmFile& file, Terms& terms, std::vector<std::string>& unread)
       : file_(file), terms_(terms), unread_(unread), place_(terms.name(value_place)) {}
@@ -23,10 +23,10 @@ class MentionedColumns : public Selection {
     return all;
   }
 
-  std::vector<std::optional<Reading>> choose(std::span<const Heading> headings,
+  std::vector<std::optional<Reading>> choose(std::span<const ColumnHeading> headings,
                                              Span /*header*/) override {
     std::vector<std::optional<Reading>> readings;
-    for (const Heading& heading : headings) {
+    for (const ColumnHeading& heading : headings) {
       Reading reading;
       for (const Value form : heading.forms) {
         if (may_be_meant(form)) reading.forms.push_back(form);

@@ -58,7 +58,8 @@ Translator::Level::Level(Translator& translator, Span span) : depth_(translator.
   ++depth_;
 }
 
-Translator::Translator(const FmFile& file, const LoadedTraces& traces, Model& model, Atoms& atoms)
+Translator::Translator(const FmFile& file, const LoadedTraces& traces, Model& model,
+                       AtomStates& atoms)
     : model_(model),
       atoms_(atoms),
       is_canonical_(traces.is_canonical),

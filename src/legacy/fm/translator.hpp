@@ -21,7 +21,7 @@ namespace ensue::legacy {
 class Translator {
  public:
   /// All arguments must outlive it.
-  Translator(const FmFile& file, const LoadedTraces& traces, Model& model, Atoms& atoms);
+  Translator(const FmFile& file, const LoadedTraces& traces, Model& model, AtomStates& atoms);
 
   /// Throws an Error. Adds warnings to the model, and the atoms that it reads to `mentions`.
   ExprId property(const Term& name, std::vector<Mention>& mentions);
@@ -132,7 +132,7 @@ class Translator {
   ExprId constant(Value value, Span span) { return model_.add_constant(value, span); }
 
   Model& model_;
-  Atoms& atoms_;
+  AtomStates& atoms_;
   bool is_canonical_;
   Names names_;
   std::vector<Term> sortdefs_;
