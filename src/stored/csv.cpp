@@ -124,7 +124,7 @@ class CsvReader {
     for (ColumnHeading& heading : all) {
       const Value respelt = respeller.respelt(heading.atom);
       if (!written.contains(respelt)) heading.atom = respelt;
-      if (filled_form(heading.atom, Value::integer(0), terms) == heading.atom) {
+      if (!has_value_place(heading.atom, terms)) {
         heading.forms = with_value_places(heading.atom, terms);
       }
       heading.forms.push_back(heading.atom);

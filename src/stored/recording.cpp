@@ -58,9 +58,7 @@ void add_truths(const Column& column, Value atom, legacy::History& history) {
 }
 
 void add_values(const Column& column, Value form, Value place, legacy::History& history) {
-  legacy::Term pattern = legacy::term_of(form, history.terms());
-  open_places(pattern);
-  history.close(pattern);
+  history.close(open_form(form, history.terms()));
   for_each_stretch(
       column, history.clock, [](Value cell) { return cell.is(Kind::truth) ? Value() : cell; },
       [&](Tick from, Tick to, Value value) {
@@ -87,8 +85,17 @@ Value canonical_term(Value term, Terms& terms) {
   return terms.make(terms.functor(term), parts);
 }
 
-Value filled_form(Value form, Value value, Terms& terms) {
-  return filled(form, terms.name(value_place), value, terms);
+bool has_value_place(Value form, const Terms& terms) {
+  if (!form.is(Kind::term)) return false;
+  const Values parts = terms.arguments(form);
+  if (parts.empty()) return terms.spelling(terms.functor(form)) == value_place;
+  return std::ranges::any_of(parts, [&](Value part) { return has_value_place(part, terms); });
+}
+
+legacy::Term open_form(Value form, const Terms& terms) {
+  legacy::Term pattern = legacy::term_of(form, terms);
+  open_places(pattern);
+  return pattern;
 }
 
 legacy::History history_of(const Recording& recording, Terms& terms) {
@@ -98,7 +105,7 @@ legacy::History history_of(const Recording& recording, Terms& terms) {
   const Value place = terms.name(value_place);
   for (const auto& [reading, column] : recording.series) {
     for (const Value form : reading.forms) {
-      if (filled(form, place, Value::integer(0), terms) == form) {
+      if (!has_value_place(form, terms)) {
         add_truths(column, form, history);
       } else {
         add_values(column, form, place, history);

@@ -75,8 +75,9 @@ std::vector<Recording> read_json(Sources& sources, const std::string& path, Span
 /// With every number in its one spelling, as a table gives it.
 Value canonical_term(Value term, Terms& terms);
 
-/// The atom that a form is with this value in its place.
-Value filled_form(Value form, Value value, Terms& terms);
+bool has_value_place(Value form, const Terms& terms);
+/// With a wildcard in the value's place.
+legacy::Term open_form(Value form, const Terms& terms);
 
 /// The series that have forms, as atoms. One with a value is false while the value is another.
 legacy::History history_of(const Recording& recording, Terms& terms);

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "base/limits.hpp"
 #include "base/spelling.hpp"
@@ -22,7 +23,28 @@ void add_names(Value term, const Terms& terms, std::vector<std::string>& names) 
   for (const Value part : terms.arguments(term)) add_names(part, terms, names);
 }
 
-// The places where properties, measures and definitions read a state.
+// Whether some value for its wildcard puts the term in the sort.
+bool may_lie_in(const Model& model, SortId id, const legacy::Term& term) {
+  const Sort& sort = model.sorts[id];
+  if (term.is_wildcard() || sort.shape == Sort::Shape::anything) return true;
+  if (legacy::find_within(term, std::mem_fn(&legacy::Term::is_wildcard)) == nullptr) {
+    return model.sorts.contains(id, legacy::value_of(term, model.terms), model.terms);
+  }
+  const auto may_be = [&](SortId part, const legacy::Term& x) {
+    return may_lie_in(model, part, x);
+  };
+  if (sort.shape == Sort::Shape::form) {
+    return term.is(model.terms.spelling(sort.form.functor)) &&
+           std::ranges::equal(sort.form.arguments, term.arguments, may_be);
+  }
+  const Symbol functor = model.terms.symbol(term.name);
+  return std::ranges::any_of(sort.parts, [&](SortId part) { return may_be(part, term); }) ||
+         std::ranges::any_of(sort.elements, [&](Value element) {
+           return model.terms.has_form(element, functor, term.arguments.size());
+         });
+}
+
+// The places where properties and measures read a state.
 std::vector<const Expr*> reads_in(const Model& model) {
   std::vector<ExprId> open;
   for (const Property& property : model.properties) open.push_back(property.formula);
@@ -157,12 +179,18 @@ std::optional<Reading> StateChooser::reading_for(const ColumnHeading& heading) c
     return Reading{Reading::Cells::elements, state.values, state.fallback, state.persistent};
   }
   for (const Value form : heading.forms) {
-    const Value example = filled_form(form, Value::integer(0), terms);
-    const std::optional<StateId> state = state_of(example);
-    if (!state || (state == id && !fact_of(example))) continue;
-    if (example == form && !fact_of(form)) continue;
-    return Reading{.cells = example == form ? Reading::Cells::truths : Reading::Cells::alike,
-                   .forms = {form}};
+    const std::optional<StateId> state = state_of(form);
+    if (!state) continue;
+    std::vector<SortId> sorts = model_.states[*state].arguments;
+    if (model_.states[*state].type != Type::truth) sorts.push_back(model_.states[*state].values);
+    const legacy::Term whole = open_form(form, terms);
+    const auto may_be = [&](SortId sort, const legacy::Term& part) {
+      return may_lie_in(model_, sort, part);
+    };
+    if (!std::ranges::equal(sorts, whole.arguments, may_be)) continue;
+    return Reading{
+        .cells = has_value_place(form, terms) ? Reading::Cells::alike : Reading::Cells::truths,
+        .forms = {form}};
   }
   return std::nullopt;
 }

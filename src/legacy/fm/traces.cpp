@@ -38,11 +38,7 @@ class MentionedColumns : public ColumnChooser {
   }
 
  private:
-  bool has_place(Value term) const {
-    const auto within = [&](Value part) { return has_place(part); };
-    return term == place_ ||
-           (term.is(Kind::term) && std::ranges::any_of(terms_.arguments(term), within));
-  }
+  bool has_place(Value term) const { return has_value_place(term, terms_); }
 
   // The file must mention the atom's functor, and each one on the way to its value.
   bool may_be_meant(Value form) const {
