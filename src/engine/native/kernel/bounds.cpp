@@ -79,6 +79,7 @@ Bounds bounds_of_node(const Kernel& kernel, const Node& node, std::span<const Bo
       break;
     case Code::load: bounds = kernel.arrays[node.word].bounds.value_or(any_finite); break;
     case Code::line: bounds = any_finite; break;
+    case Code::draw: bounds = {0, 1}; break;
     case Code::fold:
       if (node.rep == Rep::integer && node.fold == Fold::sum) {
         const Bounds terms{0, static_cast<double>(kernel.scopes[node.word].size)};

@@ -33,8 +33,9 @@ std::size_t Builder::NodeHash::operator()(const Node& node) const {
   return hash;
 }
 
-Builder::Builder(std::int64_t steps) {
-  kernel_.steps = steps;
+Builder::Builder(Kernel kernel) : kernel_(std::move(kernel)) {
+  kernel_.nodes.clear();
+  kernel_.bounds.clear();
   constant(Rep::flag, 0);
   constant(Rep::flag, 1);
 }
@@ -42,10 +43,21 @@ Builder::Builder(std::int64_t steps) {
 NodeId Builder::add(const Node& node) {
   const auto [entry, is_new] = nodes_.try_emplace(node, kernel_.nodes.size());
   if (is_new) {
-    bounds_.push_back(bounds_of_node(kernel_, node, bounds_));
+    kernel_.bounds.push_back(bounds_of_node(kernel_, node, kernel_.bounds));
     kernel_.nodes.push_back(node);
   }
   return entry->second;
+}
+
+NodeId Builder::remake(const Node& node) {
+  const auto [a, b, c, d, e] = node.operands;
+  switch (node.code) {
+    case Code::gather: return gather(a, b);
+    case Code::fold: return fold(node.fold, node.word, a, b, c);
+    case Code::call: return call_at(node.word, a, b == real(0) ? nothing : b, std::array{c, d, e});
+    case Code::draw: return draw(node.word, a, b, c, d);
+    default: return node.code >= Code::add ? make(node.code, a, b, c) : add(node);
+  }
 }
 
 std::optional<Word> Builder::word_of(NodeId id) const {
@@ -145,11 +157,50 @@ NodeId Builder::simplified_logic(Code code, NodeId a, NodeId b) {
   if (a == decisive || (second.code == Code::flip && second.operands[0] == a)) return decisive;
   if (a <= yes || a == b) return b;
   if (second.code == code && (second.operands[0] == a || second.operands[1] == a)) return b;
-  // Checking many reals takes one operation each this way, and a single comparison at the end.
-  if (code == Code::either && first.code == Code::not_finite && second.code == Code::not_finite) {
-    return make(Code::not_finite, make(Code::taint, first.operands[0], second.operands[0]));
+  if (code == Code::either) return merged_checks(a, b);
+  // In a vector, masking a real is cheaper than keeping a flag for it.
+  if (second.code == Code::not_finite && second.scope != root && first.code != Code::not_finite) {
+    return make(Code::not_finite, select(a, second.operands[0], real(0)));
   }
   return nothing;
+}
+
+// A flag as one that checks no real, and the real that it also checks, or `nothing`.
+std::pair<NodeId, NodeId> Builder::split_check(NodeId flag) const {
+  const Node& node = (*this)[flag];
+  if (node.code == Code::not_finite) return {no, node.operands[0]};
+  for (std::size_t i = 0; node.code == Code::either && i < 2; ++i) {
+    const Node& part = (*this)[node.operands[i]];
+    if (part.code == Code::not_finite) return {node.operands[1 - i], part.operands[0]};
+  }
+  return {flag, nothing};
+}
+
+// Whether the effect cannot be finite unless the cause is.
+bool Builder::taints(NodeId cause, NodeId effect, int depth) const {
+  if (effect == cause) return true;
+  if (effect == nothing || effect < cause || depth == 0) return false;
+  const Node& node = (*this)[effect];
+  constexpr std::array passing{Code::add,    Code::subtract, Code::multiply, Code::divide,
+                               Code::negate, Code::checked,  Code::taint};
+  return node.rep == Rep::real && std::ranges::count(passing, node.code) > 0 &&
+         (taints(cause, node.operands[0], depth - 1) ||
+          (node.code != Code::divide && taints(cause, node.operands[1], depth - 1)));
+}
+
+// Checking many reals takes at most one operation each this way, and one comparison at the end.
+NodeId Builder::merged_checks(NodeId a, NodeId b) {
+  constexpr int depth = 8;
+  const auto [a_rest, x] = split_check(a);
+  const auto [b_rest, y] = split_check(b);
+  if (x == nothing || y == nothing) {
+    const bool is_on_top = (x == nothing || a_rest == no) && (y == nothing || b_rest == no);
+    if (is_on_top) return nothing;
+    return either(either(a_rest, b_rest), make(Code::not_finite, std::min(x, y)));
+  }
+  if ((*this)[x].scope != (*this)[y].scope) return nothing;
+  const NodeId all = taints(x, y, depth) ? y : taints(y, x, depth) ? x : make(Code::taint, x, y);
+  return either(either(a_rest, b_rest), make(Code::not_finite, all));
 }
 
 NodeId Builder::simplified_select(NodeId condition, NodeId a, NodeId b) {
@@ -172,13 +223,22 @@ NodeId Builder::guard_within(NodeId guard, ScopeId scope) {
 NodeId Builder::call_at(Word function, NodeId guard, NodeId otherwise,
                         std::span<const NodeId> arguments) {
   Node node{.code = Code::call, .rep = Rep::real, .word = function};
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
+  for (std::size_t i = 0; i < arguments.size() && arguments[i] != nothing; ++i) {
     node.operands[2 + i] = arguments[i];
     node.scope = inner(node.scope, (*this)[arguments[i]].scope);
   }
   node.operands[0] = otherwise == nothing ? guard_within(guard, node.scope) : guard;
   node.operands[1] = otherwise == nothing ? real(0) : otherwise;
   return node.operands[0] == no ? node.operands[1] : add(node);
+}
+
+NodeId Builder::draw(Word which, NodeId guard, NodeId seed, NodeId drawer, NodeId moment) {
+  const ScopeId scope = inner((*this)[seed].scope, (*this)[drawer].scope);
+  return add({.code = Code::draw,
+              .rep = Rep::real,
+              .scope = scope,
+              .operands = {guard_within(guard, scope), seed, drawer, moment, nothing},
+              .word = which});
 }
 
 ScopeId Builder::loop(std::size_t size) {
@@ -204,6 +264,10 @@ NodeId Builder::fold(Fold fold, ScopeId loop, NodeId guard, NodeId term, NodeId 
   if (term == no) return no;
   const ScopeId parent = kernel_.scopes[loop].parent;
   if (parent == root && fold == Fold::any && (*this)[term].scope == root) return term;
+  if (const auto [rest, checked] = split_check(term); fold == Fold::any && checked != nothing) {
+    const NodeId taint = this->fold(Fold::taint, loop, guard, checked);
+    return either(this->fold(fold, loop, guard, rest), make(Code::not_finite, taint));
+  }
   return add({Code::fold,
               (*this)[term].rep,
               fold,
@@ -242,7 +306,7 @@ ArrayId Builder::fixed_array(Rep rep, std::vector<Word> words) {
   }
   Array array{rep, rep == Rep::flag ? std::uint8_t{1} : std::uint8_t{8}, padded(words.size())};
   array.bounds = bounds_of_words(rep, words);
-  if (rep == Rep::integer && array.bounds->magnitude() <= INT32_MAX) array.bytes = 4;
+  if (rep == Rep::integer && array.bounds->is_narrow()) array.bytes = 4;
   array.contents = std::move(words);
   kernel_.arrays.push_back(std::move(array));
   return fixed_arrays_[hash] = kernel_.arrays.size() - 1;

@@ -20,14 +20,14 @@ inline constexpr NodeId yes = 1;
 
 class Builder {
  public:
-  explicit Builder(std::int64_t steps);
+  /// Keeps all of the kernel but its nodes.
+  explicit Builder(Kernel kernel);
 
   Kernel& kernel() { return kernel_; }
   const Node& operator[](NodeId id) const { return kernel_.nodes[id]; }
   std::optional<Word> word_of(NodeId id) const;
-  /// They hold wherever the node's value matters.
-  Bounds bounds(NodeId id) const { return bounds_[id]; }
-  bool is_finite(NodeId id) const { return bounds_[id].is_finite(); }
+  Bounds bounds(NodeId id) const { return kernel_.bounds[id]; }
+  bool is_finite(NodeId id) const { return bounds(id).is_finite(); }
   /// Of two scopes, one of which encloses the other, the inner one.
   static ScopeId inner(ScopeId a, ScopeId b) { return std::max(a, b); }
 
@@ -70,6 +70,8 @@ class Builder {
     return call_at(reinterpret_cast<Word>(function), is_rare, usual, arguments);
   }
 
+  NodeId draw(Word which, NodeId guard, NodeId seed, NodeId drawer, NodeId moment);
+
   /// Loops of one size under the root are one scope, so that their work can be fused.
   ScopeId loop(std::size_t size);
   ScopeId loop(ScopeId parent, std::vector<Word> row_starts);
@@ -92,6 +94,8 @@ class Builder {
 
   /// Adds a node that is complete, scope included.
   NodeId add(const Node& node);
+  /// Adds a node like this one, whose operands may have become simpler or changed their scope.
+  NodeId remake(const Node& node);
 
  private:
   struct NodeHash {
@@ -101,13 +105,16 @@ class Builder {
   NodeId call_at(Word function, NodeId guard, NodeId otherwise, std::span<const NodeId> arguments);
   NodeId simplified(Code code, NodeId a, NodeId b, NodeId c);
   bool is_never_minus_zero(NodeId id) const;
+  NodeId merged_checks(NodeId a, NodeId b);
+  std::pair<NodeId, NodeId> split_check(NodeId flag) const;
+  bool taints(NodeId cause, NodeId effect, int depth) const;
   NodeId simplified_logic(Code code, NodeId a, NodeId b);
   NodeId simplified_select(NodeId condition, NodeId a, NodeId b);
   NodeId simplified_comparison(Code code, NodeId a, NodeId b);
   ArrayId fixed_array(Rep rep, std::vector<Word> words);
 
   Kernel kernel_;
-  std::vector<Bounds> bounds_;
+
   absl::flat_hash_map<Node, NodeId, NodeHash> nodes_;
   absl::flat_hash_map<Hash, ArrayId, AlreadyHashed> fixed_arrays_;
   absl::flat_hash_map<Hash, NodeId, AlreadyHashed> delays_;

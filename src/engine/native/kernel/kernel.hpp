@@ -73,6 +73,9 @@ enum class Code : std::uint8_t {
 
   /// GUARD, OTHERWISE, ARGUMENTS: where the guard is set, a call to the function at `word`.
   call,
+  /// GUARD, SEED, DRAWER, MOMENT: where the guard is set, the first or second of a draw's two
+  /// uniform numbers, as `word` says.
+  draw,
   /// GUARD, TERM, BREAKS: a Fold of the term over the loop `word`. Where the guard is not set, the
   /// loop may be skipped, and the result is not to be used.
   fold,
@@ -80,6 +83,7 @@ enum class Code : std::uint8_t {
 
 enum class Fold : std::uint8_t {
   any,
+  taint,
   least,
   greatest,
   sum,      ///< Left to right.
@@ -107,6 +111,7 @@ struct Bounds {
 
   double magnitude() const { return std::max(-lowest, highest); }
   bool is_finite() const { return magnitude() < HUGE_VAL; }
+  bool is_narrow() const { return magnitude() <= INT32_MAX; }
   /// Whether a double holds every integer within them, with room to spare.
   bool is_exact() const { return magnitude() < 0x1p50; }
 };
@@ -133,6 +138,7 @@ struct Line {
   std::vector<Word> first;  ///< What it gives in step 0, by position; the last is repeated.
   Word rest;                ///< What it gives after that, until the first value comes through.
   NodeId fed = nothing;
+  bool varies = false;  ///< Whether the driver writes another start into it for each run.
   /// It is a ring: step s reads slot s mod `slots`, and writes the one `delay` further on.
   std::size_t slots = 0;
   ArrayId array = nothing;
@@ -155,7 +161,8 @@ struct Pass {
 
 struct Kernel {
   std::int64_t steps = 0;
-  std::vector<Node> nodes;  ///< Each after its operands.
+  std::vector<Node> nodes;     ///< Each after its operands.
+  std::vector<Bounds> bounds;  ///< By node. They hold wherever its value matters.
   std::vector<Scope> scopes = {{}};
   std::vector<Array> arrays;
   std::vector<Line> lines;

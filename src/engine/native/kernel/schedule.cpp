@@ -146,7 +146,7 @@ class Scheduler {
         if (id == nothing || scope_of(id) == root || is_kept[id]) continue;
         if (std::exchange(last_seen[id], number) == number) continue;
         const Node& node = nodes_[id];
-        const bool is_costly = node.code == Code::fold || node.code == Code::call;
+        const bool is_costly = node.code >= Code::call;
         if (is_costly && first_pass[id] != nothing && node.scope == kernel_.passes[number].scope) {
           keep(id, kernel_.passes[first_pass[id]]);
           is_kept[id] = true;

@@ -1,8 +1,7 @@
 #include "engine/native/kernel/simplify.hpp"
 
 #include <algorithm>
-
-#include "engine/native/kernel/builder.hpp"
+#include <map>
 
 namespace ensue::native {
 namespace {
@@ -11,57 +10,73 @@ namespace {
 /// rounds they are all given up, so that the work stays linear.
 constexpr int most_rounds = 24;
 
-// Builds the nodes again, with constants in place of the assumed lines. Gives their new ids.
-std::vector<NodeId> rebuild(const std::vector<Node>& nodes, const std::vector<bool>& assumed,
-                            Builder& builder) {
+// By line: the first that is fed the same and starts alike.
+std::vector<LineId> find_twins(const std::vector<Line>& lines) {
+  std::map<std::tuple<NodeId, ScopeId, std::size_t, Word>, LineId> firsts;
+  std::vector<LineId> twins;
+  for (LineId id = 0; id < lines.size(); ++id) {
+    const Line& line = lines[id];
+    const LineId other =
+        firsts.try_emplace({line.fed, line.scope, line.delay, line.rest}, id).first->second;
+    twins.push_back(lines[other].first == line.first && !line.varies && !lines[other].varies ? other
+                                                                                             : id);
+  }
+  return twins;
+}
+
+}  // namespace
+
+std::vector<NodeId> rebuild(std::span<const Node> nodes, Builder& builder,
+                            absl::FunctionRef<NodeId(const Node&)> replace) {
   std::vector<NodeId> renamed;
   renamed.reserve(nodes.size());
   for (Node node : nodes) {
     for (NodeId& operand : node.operands) {
       if (operand != nothing) operand = renamed[operand];
     }
-    const auto [a, b, c, d, e] = node.operands;
-    if (node.code == Code::line && assumed[node.word]) {
-      renamed.push_back(builder.constant(node.rep, builder.kernel().lines[node.word].first[0]));
-    } else if (node.code == Code::gather) {
-      renamed.push_back(builder.gather(a, b));
-    } else if (node.code == Code::fold) {
-      renamed.push_back(builder.fold(node.fold, node.word, a, b, c));
-    } else if (node.code >= Code::add && node.code <= Code::select) {
-      renamed.push_back(builder.make(node.code, a, b, c));
-    } else {
-      renamed.push_back(builder.add(node));
-    }
+    const NodeId replacement = replace(node);
+    renamed.push_back(replacement != nothing ? replacement : builder.remake(node));
   }
   return renamed;
 }
 
-}  // namespace
+void rename_results(Kernel& kernel, std::span<const NodeId> renamed) {
+  for (Line& line : kernel.lines) line.fed = renamed[line.fed];
+  for (Store& output : kernel.outputs) output.value = renamed[output.value];
+  kernel.fault = renamed[kernel.fault];
+}
 
-Kernel without_constant_lines(Kernel kernel) {
+Kernel without_needless_lines(Kernel kernel) {
   std::vector<bool> assumed;
   for (const Line& line : kernel.lines) {
     const auto is_first = [&](Word word) { return word == line.first[0]; };
-    assumed.push_back(std::ranges::all_of(line.first, is_first) &&
-                      (line.delay == 1 || is_first(line.rest)) && line.rep == Rep::flag);
+    assumed.push_back(std::ranges::all_of(line.first, is_first) && !line.varies &&
+                      (line.delay == 1 || is_first(line.rest)));
   }
+  const std::vector<LineId> twins = find_twins(kernel.lines);
   const std::vector<Node> nodes = std::move(kernel.nodes);
+  for (LineId id = 0; id < assumed.size(); ++id) {
+    // A number that is assumed to stay would spread through all that reads it, and seldom does.
+    const Node& fed = nodes[kernel.lines[id].fed];
+    if (fed.rep != Rep::flag && fed.code != Code::constant) assumed[id] = false;
+  }
   for (int round = 1;; ++round) {
-    Builder builder(kernel.steps);
-    kernel.nodes = builder.kernel().nodes;
-    builder.kernel() = std::move(kernel);
-    const std::vector<NodeId> renamed = rebuild(nodes, assumed, builder);
+    Builder builder(std::move(kernel));
+    const std::vector<Line>& lines = builder.kernel().lines;
+    const std::vector<NodeId> renamed = rebuild(nodes, builder, [&](Node node) {
+      if (node.code != Code::line) return nothing;
+      if (assumed[node.word]) return builder.constant(node.rep, lines[node.word].first[0]);
+      node.word = twins[node.word];
+      return builder.add(node);
+    });
     bool stands = true;
     for (LineId id = 0; id < assumed.size(); ++id) {
-      const Line& line = builder.kernel().lines[id];
-      if (!assumed[id] || builder.word_of(renamed[line.fed]) == line.first[0]) continue;
+      if (!assumed[id] || builder.word_of(renamed[lines[id].fed]) == lines[id].first[0]) continue;
       assumed[id] = stands = false;
     }
     kernel = std::move(builder.kernel());
     if (stands) {
-      for (Line& line : kernel.lines) line.fed = renamed[line.fed];
-      for (Store& output : kernel.outputs) output.value = renamed[output.value];
-      kernel.fault = renamed[kernel.fault];
+      rename_results(kernel, renamed);
       return kernel;
     }
     if (round == most_rounds) assumed.assign(assumed.size(), false);

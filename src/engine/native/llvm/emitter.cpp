@@ -4,6 +4,8 @@
 #include <bit>
 #include <unordered_set>
 
+#include "engine/native/llvm/philox.hpp"
+
 namespace ensue::native {
 namespace {
 
@@ -12,6 +14,12 @@ namespace Intrinsic = llvm::Intrinsic;
 // The operands that are computed along with a node: not the source of a gather, which is in memory.
 llvm::ArrayRef<NodeId> computed_operands(const Node& node) {
   return llvm::ArrayRef(node.operands).drop_front(node.code == Code::gather ? 1 : 0);
+}
+
+llvm::Value* tainted(llvm::IRBuilder<>& ir, llvm::Value* cause, llvm::Value* value) {
+  llvm::Type* const type = value->getType();
+  return ir.CreateIntrinsic(Intrinsic::fmuladd, {type},
+                            {cause, llvm::ConstantFP::get(type, 0.0), value});
 }
 
 // Walks down from some nodes, visiting each once, for as long as `enter` returns true.
@@ -122,6 +130,8 @@ void Emitter::store(ArrayId array, llvm::Value* position, llvm::Value* value) {
 
 llvm::Value* Emitter::slot_of(const Line& line, bool is_write) {
   if (line.slots == 1) return ir_.getInt64(0);
+  const llvm::IRBuilderBase::InsertPointGuard restore(ir_);
+  if (frame_.entry != nullptr) ir_.SetInsertPoint(frame_.entry->getTerminator());
   llvm::Value* const step =
       ir_.CreateAdd(frame_.step, ir_.getInt64(is_write ? line.delay % line.slots : 0));
   return ir_.CreateMul(ir_.CreateURem(step, ir_.getInt64(line.slots)),
@@ -174,15 +184,37 @@ llvm::Value* Emitter::emit(NodeId id) {
     case Code::gather: return emit_gather(node);
     case Code::call: return emit_call(node);
     case Code::fold: emit_row_folds(id); return values_.at(id);
-    default: return emit_operation(node);
+    case Code::draw: return emit_draw(node);
+    case Code::select: return emit_select(node);
+    default: return emit_operation(id);
   }
 }
 
-llvm::Value* Emitter::emit_operation(const Node& node) {
-  llvm::Value* const a = (*this)[node.operands[0]];
-  llvm::Value* const b = node.operands[1] == nothing ? nullptr : (*this)[node.operands[1]];
+// Vector units convert, multiply and compare 32-bit integers far better than 64-bit ones.
+llvm::Value* Emitter::emit_operation(NodeId id) {
+  const Node& node = nodes_[id];
+  const auto is_integer = [&](NodeId part) {
+    return part != nothing && nodes_[part].rep == Rep::integer;
+  };
+  const bool is_narrow =
+      width_ > 1 && node.code != Code::reinterpret &&
+      (node.code < Code::add_overflows || node.code > Code::multiply_overflows) &&
+      std::ranges::all_of(std::array{id, node.operands[0], node.operands[1]}, [&](NodeId part) {
+        return !is_integer(part) || frame_.kernel.bounds[part].is_narrow();
+      });
+  llvm::Type* const narrow = wide(ir_.getInt32Ty());
+  const auto operand = [&](NodeId part) {
+    llvm::Value* const value = part == nothing ? nullptr : (*this)[part];
+    return is_narrow && is_integer(part) ? ir_.CreateTrunc(value, narrow) : value;
+  };
+  llvm::Value* const a = operand(node.operands[0]);
+  llvm::Value* const b = operand(node.operands[1]);
+  if (!is_narrow || !is_integer(id)) return operate(node, type_of(node.rep), a, b);
+  return ir_.CreateSExt(operate(node, narrow, a, b), type_of(node.rep));
+}
+
+llvm::Value* Emitter::operate(const Node& node, llvm::Type* type, llvm::Value* a, llvm::Value* b) {
   const bool is_real = a->getType()->isFPOrFPVectorTy();
-  llvm::Type* const type = type_of(node.rep);
   const auto unary = [&](Intrinsic::ID id) { return ir_.CreateUnaryIntrinsic(id, a); };
   const auto overflows = [&](Intrinsic::ID id) {
     return ir_.CreateExtractValue(ir_.CreateBinaryIntrinsic(id, a, b), 1);
@@ -195,7 +227,12 @@ llvm::Value* Emitter::emit_operation(const Node& node) {
     case Code::subtract_overflows: return overflows(Intrinsic::ssub_with_overflow);
     case Code::multiply_overflows: return overflows(Intrinsic::smul_with_overflow);
     case Code::divide: return ir_.CreateFDiv(a, b);
-    case Code::remainder: return ir_.CreateSRem(a, b);
+    case Code::remainder: {
+      const auto& bounds = frame_.kernel.bounds;
+      const bool is_natural =
+          bounds[node.operands[0]].lowest >= 0 && bounds[node.operands[1]].lowest >= 0;
+      return is_natural ? ir_.CreateURem(a, b) : ir_.CreateSRem(a, b);
+    }
     case Code::negate: return ir_.CreateFNeg(a);
     case Code::absolute: return unary(Intrinsic::fabs);
     case Code::unsigned_zero: return ir_.CreateFAdd(a, llvm::ConstantFP::get(type, 0.0));
@@ -207,9 +244,7 @@ llvm::Value* Emitter::emit_operation(const Node& node) {
     case Code::to_real: return ir_.CreateSIToFP(a, type);
     case Code::to_integer: return ir_.CreateFreeze(ir_.CreateFPToSI(a, type));
     case Code::reinterpret: return ir_.CreateBitCast(a, type);
-    case Code::taint:
-      return ir_.CreateIntrinsic(Intrinsic::fmuladd, {type},
-                                 {a, llvm::ConstantFP::get(type, 0.0), b});
+    case Code::taint: return tainted(ir_, a, b);
     case Code::less: return is_real ? ir_.CreateFCmpOLT(a, b) : ir_.CreateICmpSLT(a, b);
     case Code::less_equal: return is_real ? ir_.CreateFCmpOLE(a, b) : ir_.CreateICmpSLE(a, b);
     case Code::equal: return is_real ? ir_.CreateFCmpOEQ(a, b) : ir_.CreateICmpEQ(a, b);
@@ -220,9 +255,40 @@ llvm::Value* Emitter::emit_operation(const Node& node) {
     case Code::flip: return ir_.CreateNot(a);
     case Code::both: return ir_.CreateAnd(a, b);
     case Code::either: return ir_.CreateOr(a, b);
-    case Code::select: return ir_.CreateSelect(a, b, (*this)[node.operands[2]]);
+
     default: return a;
   }
+}
+
+// A branch on a neighbour's state is a toss-up, so in a row both sides are computed and masked.
+llvm::Value* Emitter::emit_select(const Node& node) {
+  llvm::Value* const condition = (*this)[node.operands[0]];
+  llvm::Value* const then = (*this)[node.operands[1]];
+  llvm::Value* const otherwise = (*this)[node.operands[2]];
+  if (width_ > 1 || scope_ == root || node.rep != Rep::real) {
+    return ir_.CreateSelect(condition, then, otherwise);
+  }
+  const auto paired = [&](llvm::Value* value) { return ir_.CreateVectorSplat(2, value); };
+  llvm::Value* const mask = paired(ir_.CreateSExt(condition, ir_.getInt64Ty()));
+  const auto masked = [&](llvm::Value* value, llvm::Value* bits) {
+    return ir_.CreateAnd(ir_.CreateBitCast(paired(value), mask->getType()), bits);
+  };
+  llvm::Value* const chosen =
+      ir_.CreateOr(masked(then, mask), masked(otherwise, ir_.CreateNot(mask)));
+  return ir_.CreateExtractElement(ir_.CreateBitCast(chosen, paired(then)->getType()),
+                                  std::uint64_t{0});
+}
+
+llvm::Value* Emitter::emit_draw(const Node& node) {
+  const auto [guard, seed, drawer, moment, unused] = node.operands;
+  llvm::Value* const is_wanted =
+      ir_.CreateIsNotNull(ir_.CreateBitCast((*this)[guard], ir_.getIntNTy(width_)));
+  const std::array key{(*this)[seed], (*this)[drawer], (*this)[moment]};
+  Emitter scalar(frame_, scope_, 1, nullptr, nullptr, {});
+  return scalar.where(is_wanted, {llvm::Constant::getNullValue(type_of(Rep::real))},
+                      [&](llvm::Value*) {
+                        return Values{emit_two_uniforms(ir_, key[0], key[1], key[2])[node.word]};
+                      })[0];
 }
 
 llvm::Value* Emitter::emit_gather(const Node& node) {
@@ -335,6 +401,7 @@ llvm::Value* Emitter::folded(const Node& fold, llvm::Value* total, llvm::Value* 
   };
   switch (fold.fold) {
     case Fold::any: return ir_.CreateOr(total, term);
+    case Fold::taint: return tainted(ir_, term, total);
     case Fold::least: return ir_.CreateSelect(less(term, total), term, total);
     case Fold::greatest: return ir_.CreateSelect(less(total, term), term, total);
     case Fold::product: return ir_.CreateFMul(total, term);

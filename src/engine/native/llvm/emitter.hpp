@@ -23,6 +23,8 @@ struct Frame {
   const std::unordered_map<NodeId, ArrayId>& kept;
   /// The folds over rows that the function needs, so that those over the same rows share a loop.
   std::vector<NodeId> row_folds = {};
+  /// In a pass, the block for what is the same throughout it.
+  llvm::BasicBlock* entry = nullptr;
 };
 
 class Emitter {
@@ -53,7 +55,10 @@ class Emitter {
   std::vector<NodeId> missing_for(std::vector<NodeId> pending) const;
   void prepare(std::vector<NodeId> wanted);
   llvm::Value* emit(NodeId id);
-  llvm::Value* emit_operation(const Node& node);
+  llvm::Value* emit_operation(NodeId id);
+  llvm::Value* operate(const Node& node, llvm::Type* type, llvm::Value* a, llvm::Value* b);
+  llvm::Value* emit_select(const Node& node);
+  llvm::Value* emit_draw(const Node& node);
   llvm::Value* emit_gather(const Node& node);
   llvm::Value* emit_call(const Node& node);
   void emit_row_folds(NodeId id);

@@ -21,8 +21,8 @@ struct CompiledPass {
 
 class Writer {
  public:
-  Writer(const Kernel& kernel, llvm::Module& module)
-      : kernel_(kernel), module_(module), ir_(module.getContext()) {}
+  Writer(const Kernel& kernel, unsigned width, llvm::Module& module)
+      : kernel_(kernel), width_(width), module_(module), ir_(module.getContext()) {}
 
   void run() {
     for (const Pass& pass : kernel_.passes) {
@@ -73,6 +73,7 @@ class Writer {
         ir_.CreateLoad(ir_.getInt1Ty(), uniform_at(uniforms, is_last_uniform));
     Frame frame{kernel_, ir_, function->getArg(0), step, kept_};
     frame.row_folds = row_folds_under(frame, results_of(kernel_, pass));
+    frame.entry = &function->getEntryBlock();
 
     const Emitter::Outside outside = [&](NodeId id) {
       const llvm::IRBuilderBase::InsertPointGuard restore(ir_);
@@ -81,8 +82,8 @@ class Writer {
           Emitter(frame, root, 1, nullptr, nullptr, {}).type_of(kernel_.nodes[id].rep);
       compiled.uniforms.push_back(id);
       return ir_.CreateVectorSplat(
-          lanes, ir_.CreateLoad(type, uniform_at(uniforms, first_node_uniform +
-                                                               compiled.uniforms.size() - 1)));
+          width_, ir_.CreateLoad(type, uniform_at(uniforms, first_node_uniform +
+                                                                compiled.uniforms.size() - 1)));
     };
     emit_loop(
         ir_, function->getArg(2), function->getArg(3), 1, {},
@@ -97,47 +98,64 @@ class Writer {
     llvm::Value* const begin = ir_.CreateMul(block, ir_.getInt64(block_size));
     llvm::Value* const end = ir_.CreateBinaryIntrinsic(
         llvm::Intrinsic::smin, ir_.CreateAdd(begin, ir_.getInt64(block_size)), ir_.getInt64(size));
-    Emitter vectors(frame, pass.scope, lanes, begin, nullptr, {});
+    Emitter vectors(frame, pass.scope, width_, begin, nullptr, {});
+    // A sum's lanes may take several registers. They take turns, the first of them being next.
+    std::vector<std::size_t> firsts{0};
     Values totals;
-    for (const Store& fold : pass.folds)
-      totals.push_back(vectors.identity_of(kernel_.nodes[fold.value]));
+    for (const Store& fold : pass.folds) {
+      const Node& node = kernel_.nodes[fold.value];
+      totals.append(node.fold == Fold::lane_sum ? lanes / width_ : 1, vectors.identity_of(node));
+      firsts.push_back(totals.size());
+    }
 
-    totals = emit_loop(ir_, begin, end, lanes, totals, [&](llvm::Value* position, Values& sums) {
-      llvm::Value* valid = nullptr;
-      if (size % lanes != 0) {
-        valid = ir_.CreateICmpSLT(ir_.CreateStepVector(vectors.type_of(Rep::integer)),
-                                  ir_.CreateVectorSplat(lanes, ir_.CreateSub(end, position)));
-      }
-      Emitter body(frame, pass.scope, lanes, position, valid, outside);
-      // Rows come first, while few vectors are live, and all loads come before any store.
-      for (const NodeId fold : frame.row_folds) {
-        if (kernel_.nodes[fold].scope == pass.scope) body[fold];
-      }
-      for (const NodeId result : results_of(kernel_, pass)) body[result];
-      for (std::size_t i = 0; i < pass.folds.size(); ++i) {
-        const Node& fold = kernel_.nodes[pass.folds[i].value];
-        llvm::Value* term = body[fold.operands[1]];
-        if (valid != nullptr) term = ir_.CreateSelect(valid, term, body.identity_of(fold));
-        if (is_serial(fold)) {
-          body.store(pass.folds[i].array, position, term);
-        } else {
-          sums[i] = body.folded(fold, sums[i], term);
-        }
-      }
-      for (const Store& kept : pass.kept) body.store(kept.array, position, body[kept.value]);
-      for (const LineId id : pass.lines) {
-        const Line& line = kernel_.lines[id];
-        body.store(line.array, ir_.CreateAdd(body.slot_of(line, true), position), body[line.fed]);
-      }
-      if (pass.outputs.empty()) return;
-      only_if(is_last, [&] {
-        for (const Store& output : pass.outputs)
-          body.store(output.array, position, body[output.value]);
-      });
-    });
+    llvm::Value* const padded_end =
+        ir_.CreateAnd(ir_.CreateAdd(end, ir_.getInt64(lanes - 1)), -lanes);
+    totals =
+        emit_loop(ir_, begin, padded_end, width_, totals, [&](llvm::Value* position, Values& sums) {
+          llvm::Value* valid = nullptr;
+          if (size % lanes != 0) {
+            valid = ir_.CreateICmpSLT(ir_.CreateStepVector(vectors.type_of(Rep::integer)),
+                                      ir_.CreateVectorSplat(width_, ir_.CreateSub(end, position)));
+          }
+          Emitter body(frame, pass.scope, width_, position, valid, outside);
+          // Rows come first, while few vectors are live, and all loads come before any store.
+          for (const NodeId fold : frame.row_folds) {
+            if (kernel_.nodes[fold].scope == pass.scope) body[fold];
+          }
+          for (const NodeId result : results_of(kernel_, pass)) body[result];
+          for (std::size_t i = 0; i < pass.folds.size(); ++i) {
+            const Node& fold = kernel_.nodes[pass.folds[i].value];
+            llvm::Value* term = body[fold.operands[1]];
+            if (valid != nullptr) term = ir_.CreateSelect(valid, term, body.identity_of(fold));
+            if (is_serial(fold)) {
+              body.store(pass.folds[i].array, position, term);
+            } else {
+              sums[firsts[i]] = body.folded(fold, sums[firsts[i]], term);
+              std::rotate(sums.begin() + firsts[i], sums.begin() + firsts[i] + 1,
+                          sums.begin() + firsts[i + 1]);
+            }
+          }
+          for (const Store& kept : pass.kept) body.store(kept.array, position, body[kept.value]);
+          for (const LineId id : pass.lines) {
+            const Line& line = kernel_.lines[id];
+            body.store(line.array, ir_.CreateAdd(body.slot_of(line, true), position),
+                       body[line.fed]);
+          }
+          if (pass.outputs.empty()) return;
+          only_if(is_last, [&] {
+            for (const Store& output : pass.outputs)
+              body.store(output.array, position, body[output.value]);
+          });
+        });
     for (std::size_t i = 0; i < pass.folds.size(); ++i) {
-      if (is_serial(kernel_.nodes[pass.folds[i].value])) continue;
-      vectors.store(pass.folds[i].array, ir_.CreateMul(block, ir_.getInt64(lanes)), totals[i]);
+      const Node& fold = kernel_.nodes[pass.folds[i].value];
+      for (std::size_t part = 0; part < lanes / width_ && !is_serial(fold); ++part) {
+        llvm::Value* const place =
+            ir_.CreateAdd(ir_.CreateMul(block, ir_.getInt64(lanes)), ir_.getInt64(part * width_));
+        const std::size_t total = firsts[i] + part;
+        vectors.store(pass.folds[i].array, place,
+                      total < firsts[i + 1] ? totals[total] : vectors.identity_of(fold));
+      }
     }
   }
 
@@ -240,6 +258,7 @@ class Writer {
   const Line& line_of(NodeId id) const { return kernel_.lines[kernel_.nodes[id].word]; }
 
   const Kernel& kernel_;
+  unsigned width_;
   llvm::Module& module_;
   llvm::IRBuilder<> ir_;
   std::unordered_map<NodeId, ArrayId> kept_;
@@ -248,6 +267,8 @@ class Writer {
 
 }  // namespace
 
-void write_functions(const Kernel& kernel, llvm::Module& module) { Writer(kernel, module).run(); }
+void write_functions(const Kernel& kernel, unsigned width, llvm::Module& module) {
+  Writer(kernel, width, module).run();
+}
 
 }  // namespace ensue::native

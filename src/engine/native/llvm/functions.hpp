@@ -19,6 +19,7 @@ using StepsFunction = std::int64_t(std::byte* memory, std::int64_t first, std::i
 
 inline constexpr const char* steps_function_name = "ensue_steps";
 
-void write_functions(const Kernel& kernel, llvm::Module& module);
+/// `width` is the number of doubles in a vector register, at most `lanes`.
+void write_functions(const Kernel& kernel, unsigned width, llvm::Module& module);
 
 }  // namespace ensue::native

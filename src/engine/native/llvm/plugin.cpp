@@ -5,6 +5,7 @@
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/Host.h>
 
 #include <stdexcept>
 
@@ -25,6 +26,8 @@ Result checked(llvm::Expected<Result> result) {
   return std::move(*result);
 }
 
+unsigned vector_width() { return llvm::sys::getHostCPUFeatures().lookup("avx512f") ? 8 : 4; }
+
 class CompiledProgram final : public Program {
  public:
   CompiledProgram(const Kernel& kernel, unsigned threads) : threads_(threads) {
@@ -41,7 +44,7 @@ class CompiledProgram final : public Program {
     auto context = std::make_unique<llvm::LLVMContext>();
     auto module = std::make_unique<llvm::Module>("kernel", *context);
     module->setDataLayout(jit_->getDataLayout());
-    write_functions(kernel, *module);
+    write_functions(kernel, vector_width(), *module);
     std::string complaint;
     llvm::raw_string_ostream complaints(complaint);
     if (llvm::verifyModule(*module, &complaints)) throw std::runtime_error(complaint);

@@ -177,9 +177,9 @@ NodeId Algebra::modulo_of_reals(NodeId x, NodeId y, NodeId guard) {
 Lowered Algebra::modulo_of_integers(NodeId m, NodeId n) {
   const NodeId zero = integer(0);
   const bool is_vector = std::max((*this)[m].scope, (*this)[n].scope) != root;
-  if (is_vector && word_of(n) && bounds(n).lowest > 0 && bounds(n).is_exact() &&
-      bounds(m).is_exact()) {
-    // No vector instruction divides integers. Half a unit keeps the quotient clear of rounding.
+  if (is_vector && !bounds(m).is_narrow() && word_of(n) && bounds(n).lowest > 0 &&
+      bounds(n).is_exact() && bounds(m).is_exact()) {
+    // Vectors cannot divide such wide integers. Half a unit keeps the quotient clear of rounding.
     const NodeId x = make(Code::to_real, m);
     const NodeId times = make(Code::floor, make(Code::multiply, make(Code::add, x, real(0.5)),
                                                 real(1 / bounds(n).lowest)));

@@ -174,7 +174,7 @@ Blueprint lower_model(World& world, const Timetable& timetable, const Observer* 
   if (observer != nullptr) blueprint.outlets = add_outlets(expressions, *observer);
 
   expressions.algebra.kernel().fault = fault;
-  blueprint.kernel = without_constant_lines(std::move(expressions.algebra.kernel()));
+  blueprint.kernel = without_needless_lines(std::move(expressions.algebra.kernel()));
   schedule(blueprint.kernel);
   if (blueprint.kernel.memory_bytes > most_memory_bytes) {
     throw Obstacle{{}, "its delays are too long for so many atoms"};

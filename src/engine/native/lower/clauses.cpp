@@ -86,7 +86,7 @@ void lower_rule(Expressions& expressions, States& states, const Rule& rule,
           const auto lift = [&](NodeId flag) {
             return batch.many == root ? flag : algebra.fold(Fold::any, batch.many, matters, flag);
           };
-          states.fail(0, lift(algebra.both(exists, condition.fault)));
+          states.fail(lift(algebra.both(exists, condition.fault)));
 
           const NodeId holds = algebra.both(exists, algebra.is_true(condition));
           std::vector<NodeId> carried;
@@ -94,13 +94,13 @@ void lower_rule(Expressions& expressions, States& states, const Rule& rule,
             carried.push_back(level.carried_by(variable)->value);
           for (const Outcome& outcome : timing.follow(
                    algebra, holds, carried, outcome_of(expressions, effect, batch, holds))) {
-            states.fail(timing.delay(), lift(outcome.fault));
+            states.fail(lift(outcome.fault));
             if (batch.slot == none) continue;
             Claim claim{outcome.applies, outcome.value};
             if (batch.many != root) {
               NodeId conflict = no;
               std::tie(claim, conflict) = united(algebra, claim, batch.many, matters);
-              states.fail(timing.delay(), conflict);
+              states.fail(conflict);
             }
             states.claim(effect.state, batch.slot, timing.delay(), claim);
           }
@@ -119,7 +119,7 @@ void lower_definition(Expressions& expressions, States& states, const Definition
   const Candidates candidates = expressions.finder.find(question_of(definition), expressions.top);
   for_each_batch(expressions, candidates, effect, true, [&](const Batch& batch) {
     const Outcome outcome = outcome_of(expressions, effect, batch, batch.mask);
-    states.fail(0, algebra.both(batch.mask, outcome.fault));
+    states.fail(algebra.both(batch.mask, outcome.fault));
     if (batch.slot == none) return;
     const Lowered cell{state.type, algebra.make(Code::checked, outcome.value),
                        algebra.flip(outcome.applies)};

@@ -1,6 +1,6 @@
 #include "engine/native/lower/expressions.hpp"
 
-#include "engine/world/draws.hpp"
+#include "model/functions.hpp"
 
 namespace ensue::native {
 namespace {
@@ -14,12 +14,13 @@ constexpr std::size_t most_compounds = 1024;
 Expressions::Expressions(World& world_before_run, const Clock& clock)
     : world(world_before_run),
       model(world.model()),
-      algebra(clock.steps()),
+      algebra({.steps = clock.steps()}),
       traits(world.plan()),
       layouts(model.states.size()),
       finder(world, traits, layouts),
       cells(model.states.size()),
       holds_start(model.states.size()),
+      seed(algebra.constant(Rep::integer, world.seed())),
       clock_(clock) {}
 
 Lowered Expressions::lower(ExprId id, Level& level, NodeId guard) {
@@ -216,9 +217,12 @@ Lowered Expressions::draw(const Expr& node, Level& level, NodeId guard) {
     return Value::integer(static_cast<std::int64_t>(world.drawer(node)));
   });
   ++guarded_;
-  return {Type::real, algebra.call(node.op == Op::draw ? draw_uniform : draw_normal, guard,
-                                   {algebra.constant(Rep::integer, world.seed()), drawer.value,
-                                    algebra.step()})};
+  const auto uniform = [&](Word which) {
+    return algebra.draw(which, guard, seed, drawer.value, algebra.step());
+  };
+  return {Type::real, node.op == Op::draw
+                          ? uniform(0)
+                          : algebra.call(standard_normal, guard, {uniform(0), uniform(1)})};
 }
 
 }  // namespace ensue::native

@@ -24,6 +24,7 @@ class Expressions {
   /// By memory: whether it holds the start of its `prev` in the first step.
   std::vector<bool> holds_start;
   Level top;
+  NodeId seed;
 
   /// The result may be anything where `guard` is not set.
   Lowered lower(ExprId id, Level& level, NodeId guard);

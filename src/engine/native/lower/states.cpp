@@ -119,9 +119,9 @@ Claim States::settled(Claim claim, Claim otherwise) {
           algebra_.select(claim.on, claim.value, otherwise.value)};
 }
 
-Claim States::merged(Claim a, Claim b, std::size_t delay) {
+Claim States::merged(Claim a, Claim b) {
   if (a.on != no && b.on != no) {
-    fail(delay, algebra_.unless(algebra_.both(a.on, b.on), algebra_.equal(a.value, b.value)));
+    fail(algebra_.unless(algebra_.both(a.on, b.on), algebra_.equal(a.value, b.value)));
   }
   return settled(b, a);
 }
@@ -143,7 +143,7 @@ void States::open_direct(StateId state, std::size_t number, std::span<const Assi
     std::size_t position = 0;
     slot_of(assignment, position);
     const Word word = word_of(assignment.value, declared.type);
-    if (std::exchange(is_set[position], 1) == 1 && values[position] != word) fail(0, yes);
+    if (std::exchange(is_set[position], 1) == 1 && values[position] != word) fail(yes);
     values[position] = word;
   }
   auto& deliveries = slots_[state][number].deliveries;
@@ -172,11 +172,11 @@ void States::open_merged(StateId state, std::size_t number) {
       return;
     }
   }
-  for (const Claim& periodic : slot.periodic) all = merged(all, periodic, 0);
+  for (const Claim& periodic : slot.periodic) all = merged(all, periodic);
   for (auto& [delay, delivery] : slot.deliveries) {
     delivery.lines = {algebra_.line(scope, Rep::flag, delay, {0}, 0),
                       algebra_.line(scope, rep, delay, {0}, 0)};
-    all = merged(all, delivery.lines, 0);
+    all = merged(all, delivery.lines);
   }
   if (!declared.persistent) return set_cell(state, number, settled(all, fallback));
   const Claim before{fallback.on == yes ? yes : algebra_.line(scope, Rep::flag, 1, {0}, 0),
@@ -189,11 +189,11 @@ void States::open_merged(StateId state, std::size_t number) {
 
 void States::claim(StateId state, std::size_t slot, std::size_t delay, Claim claim) {
   Claim& claimed = slots_[state][slot].deliveries.at(delay).claimed;
-  claimed = merged(claimed, claim, delay);
+  claimed = merged(claimed, claim);
 }
 
-void States::fail(std::size_t delay, NodeId flag) {
-  NodeId& known = faults_.try_emplace({delay, algebra_[flag].scope}, no).first->second;
+void States::fail(NodeId flag) {
+  NodeId& known = faults_.try_emplace(algebra_[flag].scope, no).first->second;
   known = algebra_.either(known, flag);
 }
 
@@ -212,8 +212,8 @@ NodeId States::close() {
     }
   }
   NodeId fault = no;
-  for (const auto& [key, flag] : faults_) {
-    fault = algebra_.either(fault, algebra_.delayed(algebra_.anywhere(flag), key.first));
+  for (const auto& [scope, flag] : faults_) {
+    fault = algebra_.either(fault, algebra_.anywhere(flag));
   }
   return fault;
 }

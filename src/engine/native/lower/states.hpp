@@ -24,8 +24,9 @@ class States {
          const std::vector<std::vector<std::size_t>>& delays, Blueprint& blueprint);
 
   void claim(StateId state, std::size_t slot, std::size_t delay, Claim claim);
-  /// The run stops `delay` steps after the flag is set anywhere.
-  void fail(std::size_t delay, NodeId flag);
+  /// Machine code stops at a step in which the flag is set anywhere. The error itself may be due
+  /// only after a rule's delay; the event engine goes on until then.
+  void fail(NodeId flag);
   /// Once all claims are in. Gives the kernel's fault flag.
   NodeId close();
 
@@ -48,7 +49,7 @@ class States {
   void open_merged(StateId state, std::size_t number);
   void add_input(const Input& input, Feed feed);
   NodeId is_in_phase(const Feed& feed);
-  Claim merged(Claim a, Claim b, std::size_t delay);
+  Claim merged(Claim a, Claim b);
   Claim fallback_of(const State& state);
   Claim settled(Claim claim, Claim otherwise);
   void set_cell(StateId state, std::size_t number, Claim held);
@@ -58,7 +59,7 @@ class States {
   const Model& model_;
   Blueprint& blueprint_;
   std::vector<std::vector<Slot>> slots_;
-  std::map<std::pair<std::size_t, ScopeId>, NodeId> faults_;
+  std::map<ScopeId, NodeId> faults_;
 };
 
 }  // namespace ensue::native
