@@ -7,6 +7,10 @@ target_compile_options(ensue_tests PRIVATE -O0)
 target_include_directories(ensue_tests PRIVATE . ${PROJECT_SOURCE_DIR})
 target_compile_definitions(ensue_tests PRIVATE ENSUE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(ensue_tests PRIVATE ensue_library doctest::doctest)
+# Signals and pipes can only be tried on the real program.
+add_dependencies(ensue_tests ensue)
+set_property(SOURCE unit/output_files_test.cpp PROPERTY
+  COMPILE_DEFINITIONS ENSUE_PROGRAM="$<TARGET_FILE:ensue>")
 
 include(${doctest_DIR}/doctest.cmake)
 doctest_discover_tests(ensue_tests)

@@ -43,7 +43,7 @@ std::optional<Distance> distance(const std::string& a, const std::string& b) {
   const std::string& shorter = a.size() <= b.size() ? a : b;
   const std::string& longer = a.size() <= b.size() ? b : a;
   const std::size_t extra = longer.size() - shorter.size();
-  const std::size_t allowed = std::min<std::size_t>(3, std::min(longer.size() / 3, shorter.size()));
+  const std::size_t allowed = std::min({std::size_t{3}, longer.size() / 3, shorter.size()});
   const std::size_t count = extra <= allowed ? slips(a, b) : extra;
   if (count <= std::min<std::size_t>(allowed, 2)) return Distance{0, count};
   if (shorter.size() < 3) return std::nullopt;

@@ -27,6 +27,22 @@ void for_each_character(std::string_view text, const Visit& visit) {
   }
 }
 
+std::string abridged(std::string_view text, std::size_t width, std::size_t head_width) {
+  std::string whole = printable(text);
+  const std::size_t needed = width_of(whole);
+  if (needed <= width) return whole;
+  const std::size_t tail_from = needed - (width - 1 - head_width);
+  std::string head;
+  std::string tail;
+  std::size_t at = 0;
+  for_each_character(whole, [&](const Character& c) {
+    if (at + c.width() <= head_width) head += c.bytes;
+    if (at >= tail_from) tail += c.bytes;
+    at += c.width();
+  });
+  return head + "…" + tail;
+}
+
 }  // namespace
 
 std::string lower_case(std::string_view text) {
@@ -62,20 +78,11 @@ std::size_t width_of(std::string_view text) {
 }
 
 std::string shortened(std::string_view text, std::size_t width) {
-  std::string whole = printable(text);
-  const std::size_t needed = width_of(whole);
-  if (needed <= width) return whole;
-  const std::size_t head_width = (width - 1) / 2;
-  const std::size_t tail_from = needed - (width - 1 - head_width);
-  std::string head;
-  std::string tail;
-  std::size_t at = 0;
-  for_each_character(whole, [&](const Character& c) {
-    if (at + c.width() <= head_width) head += c.bytes;
-    if (at >= tail_from) tail += c.bytes;
-    at += c.width();
-  });
-  return head + "…" + tail;
+  return abridged(text, width, (width - 1) / 2);
+}
+
+std::string cut_short(std::string_view text, std::size_t width) {
+  return abridged(text, width, width - 1);
 }
 
 std::string repeated(std::string_view text, std::size_t count) {

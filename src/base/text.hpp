@@ -22,6 +22,9 @@ std::size_t width_of(std::string_view text);
 /// Printable text in at most `width` cells. The middle gives way, as names differ at their ends.
 std::string shortened(std::string_view text, std::size_t width);
 
+/// The same, but it is the end that gives way.
+std::string cut_short(std::string_view text, std::size_t width);
+
 std::string repeated(std::string_view text, std::size_t count);
 
 enum class Ink : std::uint8_t { bold, faint, error, warning, good, blue, orange, green, pink, sky };

@@ -24,7 +24,7 @@ std::vector<Mark> marks_between(double low, double high, std::size_t most) {
 }
 
 std::string brief_number(double x, double apart) {
-  if (x == std::trunc(x) && std::abs(x) < 1e7) return fmt::format("{:.0f}", x + 0.0);
+  if (x == std::trunc(x) && std::abs(x) < 1e10) return fmt::format("{:.0f}", x + 0.0);
   const double needed = apart > 0 ? std::ceil(std::log10(std::abs(x) / apart)) + 1 : 0;
   return fmt::format("{:.{}g}", x, static_cast<int>(std::clamp(needed, 4.0, 16.0)));
 }

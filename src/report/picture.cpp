@@ -6,6 +6,9 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <set>
+#include <tuple>
+#include <utility>
 
 #include "base/text.hpp"
 #include "report/axis.hpp"
@@ -17,7 +20,7 @@ namespace {
 constexpr std::size_t most_runs_drawn = 12;
 constexpr std::size_t most_atoms_drawn = 48;
 /// With more panels than this, each curve gets one line.
-constexpr std::size_t most_panels = 6;
+constexpr std::size_t most_panels = 8;
 constexpr std::size_t least_margin = 10;
 /// Right of a one-line curve, for its range.
 constexpr std::size_t range_width = 22;
@@ -43,18 +46,25 @@ bool is_curve(const Stroke* stroke) {
   return is_number_type(stroke->heading->type) && !stroke->has_terms;
 }
 
-// The states take turns, and atoms to which something happens go first.
+bool varies(const Stroke& stroke) {
+  const Slice whole = united(stroke.slices);
+  return whole.low < whole.high;
+}
+
+// Atoms that change go first, then those that are set at all. Among equals, the states take turns.
 Strokes choose_strokes(const Sketch& sketch) {
-  std::map<std::pair<bool, std::string_view>, std::size_t> turns;
-  std::vector<std::tuple<bool, std::size_t, const Stroke*>> queue;
+  std::map<std::pair<std::size_t, std::string_view>, std::size_t> turns;
+  std::vector<std::tuple<std::size_t, std::size_t, const Stroke*>> queue;
   for (const Stroke& stroke : sketch.strokes) {
-    const bool is_idle = !stroke.leaves_fallback;
-    queue.emplace_back(is_idle, turns[{is_idle, stroke.heading->state}]++, &stroke);
+    const std::size_t dullness = stroke.changes                            ? 0
+                                 : stroke.last != stroke.heading->fallback ? 1
+                                                                           : 2;
+    queue.emplace_back(dullness, turns[{dullness, stroke.heading->state}]++, &stroke);
   }
   std::ranges::sort(queue);
   queue.resize(std::min(queue.size(), most_atoms_drawn));
   Strokes chosen;
-  for (const auto& [is_idle, turn, stroke] : queue) chosen.push_back(stroke);
+  for (const auto& [dullness, turn, stroke] : queue) chosen.push_back(stroke);
   std::ranges::sort(chosen);
   return chosen;
 }
@@ -71,14 +81,15 @@ class Painter {
     for (const Stroke* stroke : chosen) {
       if (stroke->heading->type == Type::truth) {
         add_bar(*stroke);
-      } else if (!is_curve(stroke)) {
+      } else if (!is_curve(stroke) || !varies(*stroke)) {
         add_names(*stroke);
-      } else if (!has_room || !united(stroke->slices).has_numbers()) {
+      } else if (!has_room) {
         add_small_curve(*stroke);
       }
     }
-    const std::size_t lines = panels.size() <= 1 ? 12 : panels.size() <= 2 ? 8 : 5;
-    for (std::size_t i = 0; has_room && i < panels.size(); ++i) add_panel(panels[i], lines);
+    static constexpr std::array<std::size_t, most_panels + 1> heights{0, 12, 8, 6, 5, 4, 4, 3, 3};
+    for (std::size_t i = 0; has_room && i < panels.size(); ++i)
+      add_panel(panels[i], heights[panels.size()]);
     add_time_axis();
     add_footnotes(chosen);
     return std::move(text_);
@@ -90,7 +101,7 @@ class Painter {
   std::vector<Strokes> panels_of(const Strokes& chosen) const {
     std::vector<Strokes> panels;
     for (const Stroke* stroke : chosen) {
-      if (!is_curve(stroke) || !united(stroke->slices).has_numbers()) continue;
+      if (!is_curve(stroke) || !varies(*stroke)) continue;
       const bool may_join = colour_ && !panels.empty() &&
                             panels.back().size() < curve_inks.size() &&
                             panels.back()[0]->heading->state == stroke->heading->state &&
@@ -105,7 +116,7 @@ class Painter {
     const std::array ranges{united(a.slices), united(b.slices)};
     const Slice both = united(ranges);
     return std::ranges::all_of(ranges, [&](const Slice& own) {
-      return own.low == own.high || share_of(own.high, both) - share_of(own.low, both) > 0.2;
+      return share_of(own.high, both) - share_of(own.low, both) > 0.2;
     });
   }
 
@@ -115,23 +126,30 @@ class Painter {
   }
 
   void add_line(std::string_view label, std::string_view rule, std::string_view body) {
-    const std::string fitted = shortened(label, margin_);
+    std::string fitted = shortened(label, margin_ + cells_);
+    // Cut down to the margin, long names would look alike.
+    if (width_of(fitted) > margin_) text_ += std::exchange(fitted, {}) + '\n';
     text_ += fmt::format("{}{} {}{}\n", repeated(" ", margin_ - width_of(fitted)), fitted,
                          inked(rule, Ink::faint, colour_), body);
+  }
+
+  static std::string_view bar_sign(const Stroke& stroke, std::size_t cell) {
+    const Slice& left = stroke.slices[cell * Canvas::dots_across];
+    const Slice& right = stroke.slices[(cell * Canvas::dots_across) + 1];
+    if (left.high < 1 && right.high < 1) return left.high == 0 || right.high == 0 ? "·" : " ";
+    if (left.low < left.high || right.low < right.high) return "▒";
+    return left.high < 1 ? "▐" : right.high < 1 ? "▌" : "█";
   }
 
   void add_bar(const Stroke& stroke) {
     // Runs of one sign are inked together.
     std::string bar;
-    const auto sign_at = [&](std::size_t cell) -> std::string_view {
-      const Slice slice = cell_of(stroke, cell);
-      if (!slice.has_numbers()) return " ";
-      return slice.low > 0 ? "█" : slice.high > 0 ? "▒" : "·";
-    };
     for (std::size_t from = 0, to = 0; from < cells_; from = to) {
-      const std::string_view sign = sign_at(from);
-      while (to < cells_ && sign_at(to) == sign) ++to;
-      bar += inked(repeated(sign, to - from), sign == "·" ? Ink::faint : Ink::blue, colour_);
+      const std::string_view sign = bar_sign(stroke, from);
+      signs_.insert(sign);
+      while (to < cells_ && bar_sign(stroke, to) == sign) ++to;
+      const Ink ink = sign == "·" ? Ink::faint : Ink::blue;
+      bar += inked(repeated(sign, to - from), ink, colour_ && sign != " ");
     }
     add_line(stroke.heading->name, "│", bar.substr(0, bar.find_last_not_of(' ') + 1));
   }
@@ -147,7 +165,7 @@ class Painter {
         continue;
       }
       const std::size_t room = to - from - 1;
-      const std::string name = room == 0 ? "" : shortened(value_text(value), room);
+      const std::string name = room == 0 ? "" : cut_short(value_text(value), room);
       line += inked("├" + name + repeated("─", room - width_of(name)),
                     stretches++ % 2 == 0 ? Ink::green : Ink::orange, colour_);
     }
@@ -157,24 +175,23 @@ class Painter {
   void add_small_curve(const Stroke& stroke) {
     static constexpr std::array levels{"▁", "▂", "▃", "▄", "▅", "▆", "▇"};
     const Slice range = united(stroke.slices);
+    double usual = 0;
+    double count = 0;
+    for (const Slice& slice : stroke.slices) {
+      if (slice.has_numbers()) usual += (share_of(slice.last.as_real(), range) - usual) / ++count;
+    }
     std::string line;
     for (std::size_t cell = 0; cell < cells_; ++cell) {
       const Slice slice = cell_of(stroke, cell);
-      if (!slice.has_numbers()) {
-        line += ' ';
-        continue;
-      }
-      // A cell has one height, so it shows the extreme that lies further from where it began.
-      const double first = slice.first.as_real();
-      const double shown = first - slice.low > slice.high - first ? slice.low : slice.high;
-      const double share = range.low == range.high ? 0 : share_of(shown, range);
-      line += levels[std::lround(share * (levels.size() - 1))];
+      const double low = share_of(slice.low, range);
+      const double high = share_of(slice.high, range);
+      // A cell has one height, so it shows the extreme that is the more unusual.
+      const double shown = usual - low > high - usual ? low : high;
+      line += slice.has_numbers() ? levels[std::lround(shown * (levels.size() - 1))] : " ";
     }
     const double extent = range.high - range.low;
     const std::string ends =
-        !range.has_numbers() ? "no value"
-        : extent == 0        ? brief_number(range.low)
-                      : brief_number(range.low, extent) + " … " + brief_number(range.high, extent);
+        brief_number(range.low, extent) + " … " + brief_number(range.high, extent);
     add_line(stroke.heading->name, "│",
              inked(line, Ink::sky, colour_) + ' ' + inked(ends, Ink::faint, colour_));
   }
@@ -183,19 +200,18 @@ class Painter {
     Slice range;
     for (const Stroke* stroke : strokes) range.add(united(stroke->slices));
     const double extent = range.high - range.low;
-    if (extent == 0) lines = 1;
     const auto height_of = [&](double x) -> std::size_t {
       return std::lround((1 - share_of(x, range)) *
                          static_cast<double>((lines * Canvas::dots_down) - 1));
     };
     Canvas canvas(cells_, lines);
-    for (std::size_t i = 0; i < strokes.size(); ++i) {
+    for (const Stroke* stroke : strokes) {
       const Ink ink = curve_inks[curves_++ % curve_inks.size()];
-      add_legend(*strokes[i], ink, extent);
+      add_legend(*stroke, ink, extent);
       Value before;
-      for (std::size_t x = 0; x < strokes[i]->slices.size(); ++x) {
+      for (std::size_t x = 0; x < stroke->slices.size(); ++x) {
         // Reaching back to the slice before keeps a steep curve in one piece.
-        Slice slice = strokes[i]->slices[x];
+        Slice slice = stroke->slices[x];
         const Value last = slice.last;
         if (last.is_definite()) {
           slice.add(before);
@@ -244,9 +260,11 @@ class Painter {
   }
 
   void add_footnotes(const Strokes& chosen) {
-    const auto is_bar = [](const Stroke* stroke) { return stroke->heading->type == Type::truth; };
-    if (std::ranges::any_of(chosen, is_bar)) {
-      add_line("", " ", inked("█ true  ▒ partly  · false  blank: unknown", Ink::faint, colour_));
+    if (!signs_.empty()) {
+      const std::string key =
+          fmt::format("█ true  · false{}{}", signs_.contains("▒") ? "  ▒ both" : "",
+                      signs_.contains(" ") ? "  blank: unknown" : "");
+      add_line("", " ", inked(key, Ink::faint, colour_));
     }
     if (chosen.size() < sketch_.atoms) {
       text_ += fmt::format("{} of {} atoms are drawn; choose others with --record.\n",
@@ -263,24 +281,28 @@ class Painter {
   std::size_t cells_;
   bool colour_;
   std::size_t curves_ = 0;
+  std::set<std::string_view> signs_;  ///< Those that the bars use.
   std::string text_;
 };
 
 }  // namespace
 
-std::size_t Picture::lay_out(std::span<const Heading> headings) {
+std::size_t Picture::lay_out(std::span<const Heading> headings, const Clock& clock) {
   const std::size_t width = std::clamp<std::size_t>(width_, 40, 200);
   const auto curves =
       std::ranges::count_if(headings, [](const Heading& h) { return is_number_type(h.type); });
   const bool may_be_crowded = static_cast<std::size_t>(curves) > most_panels;
   const std::size_t beside = may_be_crowded ? std::min(range_width, width / 4) : 0;
-  // A panel has its names above it, so they need no margin.
   margin_ = least_margin;
   for (const Heading& heading : headings) {
-    if (is_number_type(heading.type) && !may_be_crowded) continue;
-    margin_ = std::max(margin_, std::min(width_of(heading.name), (width - beside) * 2 / 5));
+    const std::size_t needed = width_of(heading.name);
+    if (needed <= (width - beside) * 3 / 10) margin_ = std::max(margin_, needed);
   }
   cells_ = width - margin_ - beside - 3;
+  // Where there is room, every step is equally wide, and its edges are sharp.
+  const auto steps = static_cast<std::size_t>(clock.steps());
+  const std::size_t unit = steps % 2 == 0 ? steps / 2 : steps;
+  if (unit <= cells_ && cells_ % unit <= cells_ / 3) cells_ -= cells_ % unit;
   return cells_ * Canvas::dots_across;
 }
 

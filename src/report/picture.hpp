@@ -1,9 +1,9 @@
 // A run drawn in a terminal: bars for what is true, names along the time that they hold, and
 // curves, all on one time axis.
 //
-//        raining │·····██████████······│
-//        at(ann) │park──────╴shop──────│
-//                ━ level  0.93
+//        raining │·····██████████······
+//        at(ann) │├park─────├shop──────
+//                ━ level  ends at 0.93
 //              1 ┤        ⣀⣀⡠⠤⠤⠒⠒⠒⠉⠉⠉⠉
 //              0 ┤⣀⡠⠤⠒⠊⠉⠉
 //                └┬─────────┬─────────┬
@@ -22,7 +22,7 @@ class Picture final : public Sketcher {
   const std::string& text() const { return text_; }
 
  private:
-  std::size_t lay_out(std::span<const Heading> headings) override;
+  std::size_t lay_out(std::span<const Heading> headings, const Clock& clock) override;
   void draw(const Sketch& sketch) override;
 
   std::size_t width_;

@@ -12,7 +12,6 @@ constexpr std::size_t most_strokes = 2'000;
 
 void Slice::add(Value value) {
   if (!value.is_definite()) return;
-  if (!last.is_definite()) first = value;
   last = value;
   if (value.is(Kind::term)) return;
   const double x = value.as_real();
@@ -21,7 +20,6 @@ void Slice::add(Value value) {
 }
 
 void Slice::add(const Slice& later) {
-  add(later.first);
   add(later.last);
   low = std::min(low, later.low);
   high = std::max(high, later.high);
@@ -29,7 +27,6 @@ void Slice::add(const Slice& later) {
 
 void Sketcher::begin(std::span<const Heading> headings, bool /*has_named_runs*/) {
   headings_ = headings;
-  slices_ = lay_out(headings);
   std::map<std::string_view, std::size_t> seen;
   std::uint32_t strokes = 0;
   for (const Heading& heading : headings) {
@@ -39,6 +36,7 @@ void Sketcher::begin(std::span<const Heading> headings, bool /*has_named_runs*/)
 }
 
 void Sketcher::begin_run(const RecordedRun& run) {
+  slices_ = lay_out(headings_, run.clock);
   sketch_ = {run, {}, headings_.size()};
   for (ColumnId id = 0; id < headings_.size(); ++id) {
     if (!wants(id)) continue;
@@ -65,7 +63,7 @@ void Sketcher::add(const Row& row) {
     if (!wants(id)) continue;
     Stroke& stroke = sketch_.strokes[stroke_of_[id]];
     stroke.last = row.values[id];
-    stroke.leaves_fallback = true;
+    stroke.changes = now > 0;
     stroke.has_terms |= stroke.last.is(Kind::term);
     // A change on an edge belongs to the next slice alone, which takes it on entry.
     if (next_edge_ > now) stroke.slices[entered_ - 1].add(stroke.last);

@@ -13,7 +13,6 @@ namespace ensue {
 struct Slice {
   double low = std::numeric_limits<double>::infinity();
   double high = -std::numeric_limits<double>::infinity();
-  Value first = {};
   Value last = {};  ///< Unknown if the atom had no value throughout.
 
   bool has_numbers() const { return low <= high; }
@@ -25,7 +24,7 @@ struct Stroke {
   const Heading* heading;
   std::vector<Slice> slices;
   Value last;  ///< At the end of the run.
-  bool leaves_fallback = false;
+  bool changes = false;
   bool has_terms = false;
 };
 
@@ -45,8 +44,8 @@ class Sketcher : public Sink {
   void end_run() final;
 
  protected:
-  /// Called once, before any run. Returns the number of slices.
-  virtual std::size_t lay_out(std::span<const Heading> headings) = 0;
+  /// Called before each run. Returns the number of slices.
+  virtual std::size_t lay_out(std::span<const Heading> headings, const Clock& clock) = 0;
   virtual void draw(const Sketch& sketch) = 0;
 
  private:

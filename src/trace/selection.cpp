@@ -45,7 +45,8 @@ Selection::Selection(const Plan& plan, std::vector<Pattern> wanted, std::vector<
   for (const Pattern& pattern : wanted_) named_.push_back(only_match(pattern, model_->terms));
   for (StateId id = 0; id < followed_.size(); ++id) {
     const State& state = model_->states[id];
-    if (state.role == State::Role::memory || (plan.fixed[id] && !takes_facts)) continue;
+    const bool is_hidden = state.role == State::Role::memory || state.is_borrowed;
+    if (is_hidden || (plan.fixed[id] && !takes_facts)) continue;
     for (const Pattern& pattern : wanted_) {
       if (!may_match_state(pattern, state)) continue;
       followed_[id] = true;
