@@ -71,8 +71,9 @@ Strokes choose_strokes(const Sketch& sketch) {
 
 class Painter {
  public:
-  Painter(const Sketch& sketch, std::size_t margin, std::size_t cells, bool colour)
-      : sketch_(sketch), margin_(margin), cells_(cells), colour_(colour) {}
+  Painter(const Sketch& sketch, std::size_t width, std::size_t margin, std::size_t cells,
+          bool colour)
+      : sketch_(sketch), width_(width), margin_(margin), cells_(cells), colour_(colour) {}
 
   std::string paint() && {
     const Strokes chosen = choose_strokes(sketch_);
@@ -228,12 +229,12 @@ class Painter {
   }
 
   void add_legend(const Stroke& stroke, Ink ink, double extent) {
-    const std::string end =
+    const std::string name = shortened(stroke.heading->name, cells_ - 2);
+    std::string end =
         stroke.last.is_number() ? "  ends at " + brief_number(stroke.last.as_real(), extent) : "";
-    const std::size_t room = cells_ > end.size() + 12 ? cells_ - end.size() - 2 : 10;
+    if (margin_ + width_of(name) + end.size() + 4 >= width_) end.clear();
     add_line("", " ",
-             fmt::format("{} {}{}", inked("━", ink, colour_),
-                         inked(shortened(stroke.heading->name, room), Ink::bold, colour_),
+             fmt::format("{} {}{}", inked("━", ink, colour_), inked(name, Ink::bold, colour_),
                          inked(end, Ink::faint, colour_)));
   }
 
@@ -277,6 +278,7 @@ class Painter {
   }
 
   const Sketch& sketch_;
+  std::size_t width_;
   std::size_t margin_;
   std::size_t cells_;
   bool colour_;
@@ -313,7 +315,7 @@ void Picture::draw(const Sketch& sketch) {
     text_ += inked(printable(sketch.run.name), Ink::bold, colour_) + '\n';
   text_ += sketch.atoms == 0
                ? "Nothing is drawn: no atom is shown. Fixed facts appear only with --record.\n"
-               : Painter(sketch, margin_, cells_, colour_).paint();
+               : Painter(sketch, width_, margin_, cells_, colour_).paint();
 }
 
 void Picture::finish() {

@@ -74,6 +74,7 @@ RowFeed::RowFeed(const std::vector<Candidate>& candidates, Terms& terms, std::ve
 void RowFeed::begin_run(const RecordedRun& run) {
   values_.clear();
   for (const Heading& heading : headings_) values_.push_back(heading.fallback);
+  sent_ = values_;
   is_touched_.assign(headings_.size(), 0);
   touched_.clear();
   for (Sink* sink : sinks_) sink->begin_run(run);
@@ -84,13 +85,12 @@ void RowFeed::clear() {
 }
 
 void RowFeed::send(Tick from, Tick to) {
-  changed_.clear();
-  for (const auto& [column, before] : touched_) {
+  std::erase_if(touched_, [&](ColumnId column) {
     is_touched_[column] = 0;
-    if (values_[column] != before) changed_.push_back(column);
-  }
+    return std::exchange(sent_[column], values_[column]) == values_[column];
+  });
+  for (Sink* sink : sinks_) sink->add({from, to, values_, touched_});
   touched_.clear();
-  for (Sink* sink : sinks_) sink->add({from, to, values_, changed_});
 }
 
 void RowFeed::end_run() {

@@ -34,8 +34,8 @@ class RowFeed {
   void begin_run(const RecordedRun& run);
   void set(ColumnId column, Value value) {
     if (values_[column] == value) return;
-    if (std::exchange(is_touched_[column], 1) == 0) touched_.push_back({column, values_[column]});
     values_[column] = value;
+    if (std::exchange(is_touched_[column], 1) == 0) touched_.push_back(column);
   }
   void clear();
   void send(Tick from, Tick to);
@@ -43,19 +43,14 @@ class RowFeed {
   void finish();
 
  private:
-  struct Touch {
-    ColumnId column;
-    Value before;
-  };
-
   std::vector<Sink*> sinks_;
   std::vector<Heading> headings_;
   std::vector<ColumnId> columns_;
   std::vector<ColumnId> wanted_;
   std::vector<Value> values_;
+  std::vector<Value> sent_;
   std::vector<std::uint8_t> is_touched_;
-  std::vector<Touch> touched_;
-  std::vector<ColumnId> changed_;
+  std::vector<ColumnId> touched_;
 };
 
 }  // namespace ensue

@@ -8,8 +8,8 @@
 
 namespace ensue::testing {
 
-Outcome run_ensue(const std::vector<std::string>& arguments,
-                  const std::map<std::string, std::string>& texts, std::size_t terminal_width) {
+Reply run_ensue(const std::vector<std::string>& arguments,
+                const std::map<std::string, std::string>& texts, std::size_t terminal_width) {
   StringOutput out;
   StringOutput err;
   const auto stream = [&](Output& output) {

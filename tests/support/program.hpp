@@ -8,7 +8,7 @@
 
 namespace ensue::testing {
 
-struct Outcome {
+struct Reply {
   int status;
   std::string out;
   std::string err;
@@ -16,9 +16,9 @@ struct Outcome {
 
 /// `texts` are read in place of the files at their paths. With `terminal_width`, both streams are
 /// colour terminals that wide.
-Outcome run_ensue(const std::vector<std::string>& arguments,
-                  const std::map<std::string, std::string>& texts = {},
-                  std::size_t terminal_width = 0);
+Reply run_ensue(const std::vector<std::string>& arguments,
+                const std::map<std::string, std::string>& texts = {},
+                std::size_t terminal_width = 0);
 
 /// A new folder, which goes with all that is in it.
 class ScratchFolder {

@@ -15,21 +15,21 @@ state count_of: real default 0
 rule grow: count_of(N) -> count_of(N + rate)
 )";
 
-Outcome run_counter(std::vector<std::string> options) {
+Reply run_counter(std::vector<std::string> options) {
   options.insert(options.begin(), {"run", "m.ens"});
   return run_ensue(options, {{"m.ens", counter_model}});
 }
 
-std::string refusal_of(const Outcome& outcome) {
-  CHECK(outcome.status == 2);
-  CHECK(outcome.out.empty());
-  return outcome.err;
+std::string refusal_of(const Reply& reply) {
+  CHECK(reply.status == 2);
+  CHECK(reply.out.empty());
+  return reply.err;
 }
 
 }  // namespace
 
 TEST_CASE("command line: help has examples, and a bare call is bad input") {
-  const Outcome help = run_ensue({"run", "--help"});
+  const Reply help = run_ensue({"run", "--help"});
   CHECK(help.status == 0);
   for (const char* part : {"--set NAME=VALUE", "--final", "Examples:\n  ensue run "}) {
     CHECK(help.out.find(part) != std::string::npos);

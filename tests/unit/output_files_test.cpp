@@ -45,7 +45,7 @@ class Process {
   void send(int signal) const { kill(id_, signal); }
 
   /// A death by a signal has the status that a shell gives it.
-  Outcome wait() const {
+  Reply wait() const {
     std::string text;
     for (char c = 0; read(errors_, &c, 1) == 1;) text += c;
     close(errors_);
@@ -64,11 +64,10 @@ class Process {
 TEST_CASE("outputs: an error in the model leaves the old file, and makes no new one") {
   const ScratchFolder folder;
   const std::string old = folder.write("old.csv", "kept");
-  const Outcome outcome =
-      run_ensue({"run", "m.ens", "-o", old, "-o", folder / "new.json"},
-                {{"m.ens", "time from 0 to 20000\ndefine x = 1 / (15000 - time)"}});
-  CHECK(outcome.status == 2);
-  CHECK(outcome.err.find("15000") != std::string::npos);
+  const Reply reply = run_ensue({"run", "m.ens", "-o", old, "-o", folder / "new.json"},
+                                {{"m.ens", "time from 0 to 20000\ndefine x = 1 / (15000 - time)"}});
+  CHECK(reply.status == 2);
+  CHECK(reply.err.find("15000") != std::string::npos);
   CHECK(folder.names() == FileNames{"old.csv"});
   CHECK(folder.read("old.csv") == "kept");
 }
@@ -135,24 +134,23 @@ TEST_CASE("outputs: Ctrl-C and SIGTERM leave no half-written file") {
 
 TEST_CASE("outputs: running out of room says so, and leaves nothing") {
   const ScratchFolder folder;
-  const Outcome outcome =
+  const Reply reply =
       Process({"run", folder.write("m.ens", endless_model), "-o", folder / "t.csv"}, [] {
         const rlimit room{100'000, 100'000};
         setrlimit(RLIMIT_FSIZE, &room);
       }).wait();
-  CHECK(outcome.status == 2);
-  CHECK(outcome.err == "ensue: error: cannot write " + folder / "t.csv" + ": File too large\n");
+  CHECK(reply.status == 2);
+  CHECK(reply.err == "ensue: error: cannot write " + folder / "t.csv" + ": File too large\n");
   CHECK(folder.names() == FileNames{"m.ens"});
 }
 
 TEST_CASE("outputs: a closed pipe stops the run with a message") {
   const ScratchFolder folder;
-  const Outcome outcome = Process({"run", folder.write("m.ens", endless_model), "-o", "-"}, [] {
-                            std::array<int, 2> ends{};
-                            if (pipe(ends.data()) == 0) dup2(ends[1], STDOUT_FILENO);
-                            close(ends[0]);
-                          }).wait();
-  CHECK(outcome.status == 2);
-  CHECK(outcome.err ==
-        "ensue: error: cannot write to standard output: its reader closed the pipe\n");
+  const Reply reply = Process({"run", folder.write("m.ens", endless_model), "-o", "-"}, [] {
+                        std::array<int, 2> ends{};
+                        if (pipe(ends.data()) == 0) dup2(ends[1], STDOUT_FILENO);
+                        close(ends[0]);
+                      }).wait();
+  CHECK(reply.status == 2);
+  CHECK(reply.err == "ensue: error: cannot write to standard output: its reader closed the pipe\n");
 }

@@ -25,9 +25,9 @@ rule rise: level(park, V) -> level(park, V + rate)
 std::string table_of(const std::string& model, std::vector<std::string> options = {},
                      const std::string& path = "m.ens") {
   options.insert(options.begin(), {"run", path, "-o", "-"});
-  const Outcome outcome = run_ensue(options, {{path, model}});
-  CHECK_MESSAGE(outcome.status == 0, outcome.err);
-  return outcome.out;
+  const Reply reply = run_ensue(options, {{path, model}});
+  CHECK_MESSAGE(reply.status == 0, reply.err);
+  return reply.out;
 }
 
 std::string old_table_of(const std::string& model, const std::vector<std::string>& options = {}) {
@@ -64,7 +64,7 @@ TEST_CASE("csv: --every and --final keep steps only") {
 TEST_CASE("csv: both engines write the same bytes") {
   const std::string path = ENSUE_SOURCE_DIR "/models/induced_feelings/hebbian.ens";
   for (const char* sampling : {"--end=700", "--every=97", "--final"}) {
-    const Outcome events = run_ensue({"run", path, sampling, "--engine=events", "-o", "-"});
+    const Reply events = run_ensue({"run", path, sampling, "--engine=events", "-o", "-"});
     CHECK(events.status == 0);
     CHECK(events.out == run_ensue({"run", path, sampling, "--engine=native", "-o", "-"}).out);
   }

@@ -11,9 +11,9 @@ using namespace ensue::testing;
 namespace {
 
 std::string terminal_picture(const std::string& model, const std::string& path = "m.ens") {
-  const Outcome outcome = run_ensue({"run", path}, {{path, model}});
-  CHECK_MESSAGE(outcome.status == 0, outcome.err);
-  return outcome.out;
+  const Reply reply = run_ensue({"run", path}, {{path, model}});
+  CHECK_MESSAGE(reply.status == 0, reply.err);
+  return reply.out;
 }
 
 bool draws_text(const std::string& picture, const std::string& part) {
@@ -40,12 +40,10 @@ show raining, alarm, at
 }
 
 TEST_CASE("picture: the paper's model shows its learning curve") {
-  const Outcome outcome =
-      run_ensue({"run", ENSUE_SOURCE_DIR "/models/induced_feelings/hebbian.ens"});
-  CHECK(
-      draws_text(outcome.out, "━ has_connection_strength(srs(w),preparation(b))  ends at 0.7232"));
-  CHECK(!draws_text(outcome.out, "sensor_state"));
-  CHECK(!draws_text(outcome.out, "\033"));
+  const Reply reply = run_ensue({"run", ENSUE_SOURCE_DIR "/models/induced_feelings/hebbian.ens"});
+  CHECK(draws_text(reply.out, "━ has_connection_strength(srs(w),preparation(b))  ends at 0.7232"));
+  CHECK(!draws_text(reply.out, "sensor_state"));
+  CHECK(!draws_text(reply.out, "\033"));
 }
 
 TEST_CASE("picture: one step in a billion is not lost") {
