@@ -163,8 +163,9 @@ class Runner {
     Audience audience;
     if (tables_) audience.add(tables_->observe(take({plan, recorded})));
     if (summary_) {
-      audience.add(
-          summary_->observe(take({plan, recorded.empty() ? model.shown : recorded, hidden})));
+      const std::vector<Pattern>& shown = recorded.empty() ? model.shown : recorded;
+      const std::size_t most = draws() ? Picture::most_strokes_of_state : SIZE_MAX;
+      audience.add(summary_->observe(take({plan, shown, hidden, most})));
     }
     if (tr_) audience.add(tr_->observe(model, recorded));
     simulate(plan, options, audience.front());

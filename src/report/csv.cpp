@@ -1,13 +1,18 @@
 #include "report/csv.hpp"
 
+#include <algorithm>
+
 #include "report/cells.hpp"
 
 namespace ensue {
 
 std::string csv_field(std::string term) {
   // Brackets leave a term what it is.
-  if (term.find_first_of("=+-@") == 0) term = '(' + term + ')';
-  if (term.find_first_of(",;\"\t\r\n") == std::string::npos) return term;
+  if (std::string_view(term).substr(0, 1).find_first_of("=+-@") == 0) term = '(' + term + ')';
+  const auto needs_quotes = [](unsigned char c) {
+    return c == ',' || c == ';' || c == '"' || c < ' ';
+  };
+  if (std::ranges::none_of(term, needs_quotes)) return term;
   std::string quoted = "\"";
   for (const char c : term) quoted.append(c == '"' ? 2 : 1, c);
   return quoted + '"';

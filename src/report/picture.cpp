@@ -268,8 +268,8 @@ class Painter {
       add_line("", " ", inked(key, Ink::faint, colour_));
     }
     if (chosen.size() < sketch_.atoms) {
-      text_ += fmt::format("{} of {} atoms are drawn; choose others with --record.\n",
-                           chosen.size(), sketch_.atoms);
+      text_ +=
+          fmt::format("Only {} atoms are drawn; choose others with --record.\n", chosen.size());
     }
   }
 

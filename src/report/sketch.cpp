@@ -5,7 +5,6 @@
 namespace ensue {
 namespace {
 
-constexpr std::size_t most_strokes_of_state = 400;
 constexpr std::size_t most_strokes = 2'000;
 
 }  // namespace

@@ -31,12 +31,14 @@ struct Stroke {
 struct Sketch {
   RecordedRun run;
   std::vector<Stroke> strokes;
-  std::size_t atoms;  ///< Of a large state only the first get a stroke; this counts them all.
+  std::size_t atoms;  ///< Of a large state only the first get a stroke; this counts all columns.
 };
 
 /// A sink that draws each run from its sketch.
 class Sketcher : public Sink {
  public:
+  static constexpr std::size_t most_strokes_of_state = 400;
+
   void begin(std::span<const Heading> headings, bool has_named_runs) final;
   bool wants(ColumnId column) const final { return stroke_of_[column] != none; }
   void begin_run(const RecordedRun& run) final;

@@ -1,7 +1,5 @@
 #include "trace/recorder.hpp"
 
-#include <absl/container/flat_hash_map.h>
-
 #include "trace/recorder_method.hpp"
 #include "trace/row_feed.hpp"
 
@@ -16,8 +14,11 @@ class DirectMethod final : public Recorder::Method {
     run_.clock = clock;
     Terms& terms = run_.model->terms;
     std::vector<Candidate> candidates;
+    candidates.reserve(take_->selection.listed().size());
     for (const auto [state, term] : take_->selection.listed()) {
-      if (!candidate_of_.try_emplace(term.as_term(), candidates.size()).second) continue;
+      if (term.as_term() >= candidate_of_.size()) candidate_of_.resize(term.as_term() + 1, none);
+      if (candidate_of_[term.as_term()] != none) continue;
+      candidate_of_[term.as_term()] = static_cast<std::uint32_t>(candidates.size());
       candidates.push_back(candidate_for(take_->selection, state, terms.arguments(term), term));
     }
     feed_.emplace(candidates, terms, sinks_, false);
@@ -27,8 +28,9 @@ class DirectMethod final : public Recorder::Method {
   ColumnId column(StateId state, Values arguments) override {
     if (!take_->selection.takes(state, arguments)) return none;
     const Value term = run_.model->terms.make(run_.model->states[state].name, arguments);
-    const auto found = candidate_of_.find(term.as_term());
-    return found == candidate_of_.end() ? none : feed_->column_of(found->second);
+    const bool is_listed =
+        term.as_term() < candidate_of_.size() && candidate_of_[term.as_term()] != none;
+    return is_listed ? feed_->column_of(candidate_of_[term.as_term()]) : none;
   }
 
   void set(ColumnId column, Value value) override { feed_->set(column, canonical(value)); }
@@ -38,7 +40,7 @@ class DirectMethod final : public Recorder::Method {
   void close() override { feed_->finish(); }
 
  private:
-  absl::flat_hash_map<TermId, std::uint32_t> candidate_of_;
+  std::vector<std::uint32_t> candidate_of_;  ///< By term.
   std::optional<RowFeed> feed_;
 };
 

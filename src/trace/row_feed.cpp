@@ -10,35 +10,37 @@
 namespace ensue {
 namespace {
 
-Heading heading_of(const Candidate& candidate, Terms& terms) {
-  Heading heading{
-      .state = candidate.rank.state, .type = candidate.type, .fallback = candidate.fallback};
-  if (candidate.is_curve) {
-    heading.name = terms.text(without_hole(terms, candidate.term));
-    heading.form = terms.text(with_hole_filled(terms, candidate.term, terms.name("_")));
-    return heading;
+bool comes_before(const Candidate& a, const Candidate& b, const Terms& terms) {
+  if (a.rank.pattern != b.rank.pattern) return a.rank.pattern < b.rank.pattern;
+  if (terms.functor(a.term) == terms.functor(b.term) && a.rank.positions != b.rank.positions) {
+    return a.rank.positions < b.rank.positions;
   }
-  heading.name = heading.form = terms.text(candidate.term);
-  if (candidate.type == Type::truth) return heading;
-  if (terms.arguments(candidate.term).empty()) {
-    heading.form += "(_)";
+  return terms.compare(a.term, b.term) < 0;
+}
+
+Heading heading_of(const Candidate& candidate, Terms& terms) {
+  const auto& [rank, term, type, fallback, is_curve] = candidate;
+  Heading heading{.state = terms.spelling(terms.functor(term)), .type = type, .fallback = fallback};
+  heading.name = terms.text(is_curve ? without_hole(terms, term) : term);
+  if (is_curve) {
+    heading.form = terms.text(with_hole_filled(terms, term, terms.name("_")));
+  } else if (type == Type::truth) {
+    heading.form = heading.name;
+  } else if (terms.arguments(term).empty()) {
+    heading.form = heading.name + "(_)";
   } else {
-    std::vector<Value> parts(terms.arguments(candidate.term).begin(),
-                             terms.arguments(candidate.term).end());
-    parts.push_back(terms.name("_"));
-    heading.form = terms.text(terms.functor(candidate.term), parts);
+    heading.form = heading.name + "_)";
+    heading.form[heading.name.size() - 1] = ',';
   }
   return heading;
 }
 
-// Leaving a number out can make two names one, or the name of a table's own column.
-void tell_apart(std::vector<Heading>& headings, bool has_named_runs) {
-  absl::flat_hash_map<std::string, std::size_t> uses{{"time", 1}, {"run", has_named_runs ? 1 : 0}};
+// Leaving a number out can make two names one.
+void tell_curves_apart(std::vector<Heading>& headings) {
+  absl::flat_hash_map<std::string, std::size_t> uses;
   for (const Heading& heading : headings) ++uses[heading.name];
   for (Heading& heading : headings) {
-    if (uses[heading.name] == 1) continue;
-    const bool is_reserved = heading.form == "time" || heading.form == "run";
-    heading.name = is_reserved ? '`' + heading.form + '`' : heading.form;
+    if (uses[heading.name] > 1) heading.name = heading.form;
   }
 }
 
@@ -55,14 +57,17 @@ RowFeed::RowFeed(const std::vector<Candidate>& candidates, Terms& terms, std::ve
     : sinks_(std::move(sinks)), columns_(candidates.size(), none) {
   std::vector<std::size_t> order(candidates.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, [&](std::size_t i, std::size_t j) {
-    const Candidate& a = candidates[i];
-    const Candidate& b = candidates[j];
-    return a.rank == b.rank ? terms.compare(a.term, b.term) < 0 : a.rank < b.rank;
-  });
+  const auto in_order = [&](std::size_t i, std::size_t j) {
+    return comes_before(candidates[i], candidates[j], terms);
+  };
+  std::ranges::stable_sort(order, in_order);
   headings_.reserve(order.size());
   for (const std::size_t i : order) headings_.push_back(heading_of(candidates[i], terms));
-  tell_apart(headings_, has_named_runs);
+  if (std::ranges::any_of(candidates, &Candidate::is_curve)) tell_curves_apart(headings_);
+  for (Heading& heading : headings_) {
+    const bool is_reserved = heading.name == "time" || (has_named_runs && heading.name == "run");
+    if (is_reserved) heading.name = '`' + heading.name + '`';
+  }
   for (Sink* sink : sinks_) sink->begin(headings_, has_named_runs);
   for (ColumnId id = 0; id < order.size(); ++id) {
     if (std::ranges::none_of(sinks_, [&](const Sink* sink) { return sink->wants(id); })) continue;

@@ -1,7 +1,6 @@
 #include "trace/selection.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "base/limits.hpp"
 
@@ -30,12 +29,8 @@ bool may_match_state(const Pattern& pattern, const State& state) {
 
 }  // namespace
 
-bool Selection::Rank::operator<(const Rank& other) const {
-  return std::tie(pattern, state, positions) <
-         std::tie(other.pattern, other.state, other.positions);
-}
-
-Selection::Selection(const Plan& plan, std::vector<Pattern> wanted, std::vector<Pattern> hidden)
+Selection::Selection(const Plan& plan, std::vector<Pattern> wanted, std::vector<Pattern> hidden,
+                     std::size_t most_listed)
     : model_(&plan.model),
       wanted_(std::move(wanted)),
       hidden_(std::move(hidden)),
@@ -50,12 +45,12 @@ Selection::Selection(const Plan& plan, std::vector<Pattern> wanted, std::vector<
     for (const Pattern& pattern : wanted_) {
       if (!may_match_state(pattern, state)) continue;
       followed_[id] = true;
-      list(id, pattern);
+      list(id, pattern, most_listed);
     }
   }
 }
 
-void Selection::list(StateId id, const Pattern& pattern) {
+void Selection::list(StateId id, const Pattern& pattern, std::size_t most) {
   const State& state = model_->states[id];
   // An argument is fixed by the pattern, or runs through its sort.
   std::vector<Value> arguments(state.arguments.size());
@@ -74,7 +69,8 @@ void Selection::list(StateId id, const Pattern& pattern) {
     is_all_listed_ = false;
     return;
   }
-  for (std::size_t position = 0; position < count; ++position) {
+  const std::size_t before = listed_.size();
+  for (std::size_t position = 0; position < count && listed_.size() - before < most; ++position) {
     const std::vector<Value> tuple = model_->sorts.tuple(sorts, position);
     for (std::size_t i = 0; i < open.size(); ++i) arguments[open[i]] = tuple[i];
     if (takes(id, arguments)) listed_.push_back({id, model_->terms.make(state.name, arguments)});
@@ -101,7 +97,7 @@ bool Selection::names(StateId state, Values arguments) const {
 }
 
 Selection::Rank Selection::rank(StateId state, Values arguments) const {
-  Rank rank{first_match(state, arguments), model_->name_of(state), {}};
+  Rank rank{first_match(state, arguments), {}};
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const Sort& sort = model_->sorts[model_->states[state].arguments[i]];
     rank.positions.push_back(sort.is_finite() ? sort.position(arguments[i]) : none);

@@ -12,14 +12,10 @@ namespace ensue {
 
 class Selection {
  public:
-  /// Columns are sorted by this, and then by their terms.
+  /// Columns are sorted by pattern, by the name of their state, by positions, and by their terms.
   struct Rank {
-    std::uint32_t pattern;  ///< The first that matches.
-    std::string state;
+    std::uint32_t pattern;                            ///< The first that matches.
     absl::InlinedVector<std::uint32_t, 4> positions;  ///< In the sorts; `none` in an infinite one.
-
-    bool operator==(const Rank&) const = default;
-    bool operator<(const Rank& other) const;
   };
 
   struct Atom {
@@ -28,7 +24,9 @@ class Selection {
   };
 
   /// With nothing wanted, it takes every state and definition that is not a fixed fact.
-  Selection(const Plan& plan, std::vector<Pattern> wanted, std::vector<Pattern> hidden = {});
+  /// Whoever can use only the first atoms of a large state saves time by setting `most_listed`.
+  Selection(const Plan& plan, std::vector<Pattern> wanted, std::vector<Pattern> hidden = {},
+            std::size_t most_listed = SIZE_MAX);
 
   const Model& model() const { return *model_; }
   bool follows(StateId state) const { return followed_[state]; }
@@ -42,12 +40,12 @@ class Selection {
 
   /// The atoms that get a column whether or not anything happens to them. Some may come twice.
   const std::vector<Atom>& listed() const { return listed_; }
-  /// Whether it takes no others.
+  /// Whether no others need a column.
   bool is_all_listed() const { return is_all_listed_; }
 
  private:
   std::uint32_t first_match(StateId state, Values arguments) const;
-  void list(StateId state, const Pattern& pattern);
+  void list(StateId state, const Pattern& pattern, std::size_t most);
 
   const Model* model_;
   std::vector<Pattern> wanted_;

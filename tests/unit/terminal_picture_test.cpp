@@ -66,7 +66,7 @@ TEST_CASE("picture: many atoms and long names fit the width") {
   for (std::string line; std::getline(lines, line);) CHECK(width_of(line) <= 100);
   CHECK(draws_text(picture, "long_(391)"));
   CHECK(draws_text(picture, " 0 … 9\n"));
-  CHECK(picture.ends_with("48 of 1000 atoms are drawn; choose others with --record.\n"));
+  CHECK(picture.ends_with("Only 48 atoms are drawn; choose others with --record.\n"));
 }
 
 TEST_CASE("picture: extreme, constant and missing numbers") {
