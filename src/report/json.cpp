@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "report/cells.hpp"
@@ -17,17 +19,30 @@ std::string dumped(const nlohmann::json& value) {
   return value.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
+template <class Iterator>
+Hash hash_without_returns(Iterator next, Iterator end) {
+  Hash hash = 0;
+  for (; next != end; ++next) {
+    if (*next != '\r') hash = combine(hash, static_cast<unsigned char>(*next));
+  }
+  return hash;
+}
+
+Hash hash_of_file(const SourceFile& file) {
+  std::error_code ignored;
+  if (!file.text.empty() || !std::filesystem::is_regular_file(file.path, ignored)) {
+    return hash_without_returns(file.text.begin(), file.text.end());
+  }
+  // A table may be too large to keep, so only its path is known.
+  std::ifstream table(file.path, std::ios::binary);
+  return hash_without_returns<std::istreambuf_iterator<char>>(table, {});
+}
+
 }  // namespace
 
 Hash hash_of(const Sources& sources) {
   Hash hash = 0;
-  for (const SourceFile& file : sources) {
-    Hash own = 0;
-    for (const char byte : file.text) {
-      if (byte != '\r') own = combine(own, static_cast<unsigned char>(byte));
-    }
-    hash = combine(hash, own);
-  }
+  for (const SourceFile& file : sources) hash = combine(hash, hash_of_file(file));
   return hash;
 }
 

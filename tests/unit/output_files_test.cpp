@@ -154,3 +154,16 @@ TEST_CASE("outputs: a closed pipe stops the run with a message") {
   CHECK(reply.status == 2);
   CHECK(reply.err == "ensue: error: cannot write to standard output: its reader closed the pipe\n");
 }
+
+TEST_CASE("outputs: a loaded table is an input, and part of the model's hash") {
+  const ScratchFolder folder;
+  const std::string model = folder.write("m.ens", "state seen(integer)\nload seen from \"t.csv\"");
+  const auto trace_with = [&](const std::string& table) {
+    folder.write("t.csv", table);
+    return run_ensue({"run", model, "--format", "json"}).out;
+  };
+  CHECK(trace_with("n\n1\n") != trace_with("n\n2\n"));
+  CHECK(trace_with("n\r\n2\r\n") == trace_with("n\n2\n"));
+  CHECK(run_ensue({"run", model, "-o", folder / "t.csv"}).status == 2);
+  CHECK(folder.read("t.csv") == "n\n2\n");
+}
