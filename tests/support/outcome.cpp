@@ -10,11 +10,16 @@ namespace {
 
 class OutcomeRecorder : public Observer {
  public:
-  OutcomeRecorder(const Model& model, Outcome& outcome) : model_(model), outcome_(outcome) {}
+  OutcomeRecorder(const Model& model, Outcome& outcome, Sight sight)
+      : model_(model), outcome_(outcome), sight_(sight) {}
 
-  void begin(const Clock& clock) override { clock_ = clock; }
+  void begin(const Clock& clock) override {
+    clock_ = clock;
+    first_wanted_ = sight_ == Sight::last_step ? clock.start_of(clock.steps() - 1) : clock.start;
+  }
   bool follows(StateId state) const override {
-    return model_.states[state].role != State::Role::memory;
+    return model_.states[state].role != State::Role::memory &&
+           (sight_ != Sight::every_other_state || state % 2 == 1);
   }
   ColumnId column(StateId state, Values arguments) override {
     if (!follows(state)) return none;
@@ -23,13 +28,13 @@ class OutcomeRecorder : public Observer {
     if (is_new) courses_.push_back(course);
     return entry->second;
   }
-  Tick next_wanted(Tick now) const override { return now; }
+  Tick next_wanted(Tick now) const override { return std::max(now, first_wanted_); }
   void set(ColumnId column, Value value) override { pending_[column] = value_text(model_, value); }
   void clear() override {
     for (const auto& [course, column] : ids_) pending_[column] = course->fallback;
   }
   void hold(Tick from, Tick to) override {
-    const Time now(from, clock_.ticks_per_unit);
+    const Time now(next_wanted(from), clock_.ticks_per_unit);
     for (auto& [column, value] : pending_) courses_[column]->hold(now, std::move(value));
     pending_.clear();
     outcome_.reached = Time(to, clock_.ticks_per_unit);
@@ -39,7 +44,9 @@ class OutcomeRecorder : public Observer {
  private:
   const Model& model_;
   Outcome& outcome_;
+  Sight sight_;
   Clock clock_;
+  Tick first_wanted_ = 0;
   std::map<const Course*, ColumnId> ids_;
   std::vector<Course*> courses_;
   std::map<ColumnId, std::string> pending_;
@@ -77,10 +84,10 @@ std::string value_text(const Model& model, Value value) {
   return value.is_definite() ? model.terms.text(canonical(value)) : "unknown";
 }
 
-Outcome run_on(const Plan& plan, const RunOptions& options) {
+Outcome run_on(const Plan& plan, const RunOptions& options, Sight sight) {
   Outcome outcome;
   outcome.reached = plan.model.start;
-  OutcomeRecorder recorder(plan.model, outcome);
+  OutcomeRecorder recorder(plan.model, outcome, sight);
   try {
     simulate(plan, options, recorder);
   } catch (const Error& error) {

@@ -37,8 +37,10 @@ struct Outcome {
 
 std::string value_text(const Model& model, Value value);
 
-/// Records every state and definition.
-Outcome run_on(const Plan& plan, const RunOptions& options);
+/// An engine may skip work that nobody looks at, so tests look in more than one way.
+enum class Sight : std::uint8_t { everything, last_step, every_other_state };
+
+Outcome run_on(const Plan& plan, const RunOptions& options, Sight sight = Sight::everything);
 
 /// Where two runs first part, in words; empty if they never do. Errors count by their instant.
 std::string first_difference(const Outcome& a, const Outcome& b);

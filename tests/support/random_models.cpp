@@ -38,7 +38,8 @@ void conjoin_text(std::string& conjunction, const std::string& member) {
 
 class ModelWriter {
  public:
-  explicit ModelWriter(std::uint64_t seed) : dice_(seed), phrases_(dice_, vocabulary_) {}
+  ModelWriter(std::uint64_t seed, bool is_network)
+      : dice_(seed), phrases_(dice_, vocabulary_), is_network_(is_network) {}
 
   std::vector<std::string> write() {
     add_frame();
@@ -77,13 +78,14 @@ class ModelWriter {
   }
 
   void add_frame() {
-    const int roll = dice_.between(1, 100);
+    const int roll = dice_.between(1, is_network_ ? 70 : 100);
     pace_ = roll <= 58 ? Pace::single_steps : roll <= 70 ? Pace::whole_steps : Pace::free;
     vocabulary_.risk = dice_.percent(35) ? dice_.between(4, 14) : 0;
     vocabulary_.items = dice_.between(1, 3);
     vocabulary_.first_cell = dice_.pick(std::array{1, 1, 0, -2});
     vocabulary_.cells = dice_.percent(18) ? dice_.between(20, dice_.percent(20) ? 100 : 36)
                                           : dice_.pick(std::array{1, 2, 3, 3, 4, 5, 9});
+    if (is_network_) vocabulary_.cells = 30;
     step_ = dice_.pick(std::array{100, 100, 50, 10});
     start_ = dice_.pick(std::array{0, 0, 0, 3, -2});
     steps_ = is_large() ? dice_.between(4, 7) : dice_.between(6, 14);
@@ -110,7 +112,10 @@ class ModelWriter {
       if (shape == 0) say("fact edge(C, {0}) & edge({0}, C) for C in Cell", other);
       if (shape == 1) say("fact edge(C, {}) for C in Cell & C mod 5 != 3", other);
       if (shape == 2) say("fact edge({}, C) for C in Cell", other);
-      if (shape == 3) say("fact edge(C, D) for C in Cell & D in Cell & chance(min(1, 2 / cells))");
+      if (shape == 3) {
+        say("fact edge(C, (C * K + K) mod cells + ({})) for C in Cell & K in 1..4 & chance(0.5)",
+            vocabulary_.first_cell);
+      }
     }
     vocabulary_.states.push_back(
         {"edge", {Domain::cell, Domain::cell}, Domain::truth, true, true, true});
@@ -301,8 +306,10 @@ class ModelWriter {
     const std::string literal = literal_for(state, head);
     std::string other = state.holds == Domain::truth ? "not " + literal : literal_for(state, head);
     const int roll = dice_.between(1, 100);
-    if (!is_mixed)
-      return roll <= 20 ? phrases_.fill("choose(%p: ", head.scope) + literal + ")" : literal;
+    if (!is_mixed) {
+      if (roll <= 20) return phrases_.fill("choose(%p: ", head.scope) + literal + ")";
+      return roll <= 35 ? literal + " & " + phrases_.atom(state, head.scope) : literal;
+    }
     if (state.holds != Domain::truth && roll > 30) return literal;
     if (roll % 3 == 0)
       return fmt::format("{} {} else {}", phrases_.fill("if %b then", head.scope), literal, other);
@@ -357,6 +364,7 @@ class ModelWriter {
   Dice dice_;
   Vocabulary vocabulary_;
   Phrases phrases_;
+  bool is_network_;
   std::vector<std::string> lines_;
   Pace pace_ = Pace::single_steps;
   int step_ = 100;  ///< In hundredths.
@@ -367,6 +375,12 @@ class ModelWriter {
 
 }  // namespace
 
-std::vector<std::string> random_model(std::uint64_t seed) { return ModelWriter(seed).write(); }
+std::vector<std::string> random_model(std::uint64_t seed) {
+  return ModelWriter(seed, false).write();
+}
+
+std::vector<std::string> random_network(std::uint64_t seed) {
+  return ModelWriter(seed, true).write();
+}
 
 }  // namespace ensue::testing

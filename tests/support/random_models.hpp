@@ -10,5 +10,7 @@ namespace ensue::testing {
 
 /// One statement a line. The same seed gives the same model everywhere.
 std::vector<std::string> random_model(std::uint64_t seed);
+/// One that runs in lockstep, and costs no more than its edges however large `cells` is set.
+std::vector<std::string> random_network(std::uint64_t seed);
 
 }  // namespace ensue::testing

@@ -1,5 +1,5 @@
 // The engines, and a reference evaluator, must agree on random models. For a longer hunt:
-//   ENSUE_FIRST_SEED=1000 ENSUE_MODELS=5000 ensue_tests -tc='random models*'
+//   ENSUE_FIRST_SEED=1000 ENSUE_MODELS=5000 ENSUE_NETWORKS=100 ensue_tests -tc='random *'
 #include "support/random_models.hpp"
 
 #include <doctest/doctest.h>
@@ -24,10 +24,10 @@ std::string as_file(const std::vector<std::string>& statements) {
   return text;
 }
 
-Model load_statements(const std::vector<std::string>& statements) {
+Model load_statements(const std::vector<std::string>& statements, const Overrides& overrides = {}) {
   Sources sources;
   sources.add("random.ens", as_file(statements));
-  return load_ens(sources, "random.ens");
+  return load_ens(sources, "random.ens", overrides);
 }
 
 struct Census {
@@ -42,6 +42,12 @@ bool is_lively(const Outcome& outcome) {
     if (course.changes.size() > 1) changes += course.changes.size();
   }
   return outcome.error.empty() && changes >= 10;
+}
+
+// Engines word their errors alike too.
+std::string difference_or_error(const Outcome& a, const Outcome& b) {
+  const std::string difference = first_difference(a, b);
+  return difference.empty() && a.error != b.error ? a.error + "\n" + b.error : difference;
 }
 
 // Empty if all agree.
@@ -60,15 +66,16 @@ std::string disagreement(std::vector<std::string> statements, std::uint64_t seed
     return "the reference finds a " + reference.error + ", and events say: " + events.error;
   }
 
-  const auto against_events = [&](const Outcome& other) {
-    const std::string difference = first_difference(events, other);
-    return difference.empty() && other.error != events.error ? events.error + "\n" + other.error
-                                                             : difference;
-  };
+  const Sight sight = seed % 2 == 0 ? Sight::last_step : Sight::every_other_state;
+  const Outcome glimpse = run_on(plan, {.seed = seed, .engine = Engine::events}, sight);
+  if (glimpse.error != events.error) return "with less recorded: " + glimpse.error;
   if (runs_natively(plan)) {
     ++census.native;
-    found = against_events(run_on(plan, {.seed = seed, .engine = Engine::native}));
+    const RunOptions natively{.seed = seed, .engine = Engine::native};
+    found = difference_or_error(events, run_on(plan, natively));
     if (!found.empty()) return "events, native: " + found;
+    found = difference_or_error(glimpse, run_on(plan, natively, sight));
+    if (!found.empty()) return "events, native, with less recorded: " + found;
   }
 
   Dice dice(seed);
@@ -76,13 +83,14 @@ std::string disagreement(std::vector<std::string> statements, std::uint64_t seed
     std::swap(statements[i], statements[dice.between(0, i)]);
   }
   const Model shuffled = load_statements(statements);
-  found = against_events(run_on(Plan(shuffled), {.seed = seed, .engine = Engine::events}));
+  found =
+      difference_or_error(events, run_on(Plan(shuffled), {.seed = seed, .engine = Engine::events}));
   return found.empty() ? "" : "as written, shuffled: " + found + "\n" + as_file(statements);
 }
 
 TEST_CASE("random models run alike on every engine, in any order of statements") {
   const std::uint64_t first = from_environment("ENSUE_FIRST_SEED", 1);
-  const std::uint64_t count = from_environment("ENSUE_MODELS", 100);
+  const std::uint64_t count = from_environment("ENSUE_MODELS", 60);
   Census census;
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     const std::vector<std::string> statements = random_model(seed);
@@ -93,10 +101,31 @@ TEST_CASE("random models run alike on every engine, in any order of statements")
   }
   MESSAGE(count, " models: ", census.lively, " lively to the end, ", census.failed,
           " stopped by an error, ", census.native, " run natively");
-  if (count < 100) return;
+  if (count < 60) return;
   // Agreement on models that do nothing would show nothing.
   CHECK(census.lively >= count / 2);
   CHECK(census.failed >= count / 12);
+}
+
+// Too large for the reference evaluator, but sums span blocks and threads have work to share.
+TEST_CASE("random networks run alike on every engine, on any number of threads") {
+  const std::uint64_t first = from_environment("ENSUE_FIRST_SEED", 1);
+  const std::uint64_t count = from_environment("ENSUE_NETWORKS", 2);
+  for (std::uint64_t seed = first; seed < first + count; ++seed) {
+    const std::vector<std::string> statements = random_network(seed);
+    const std::string cells = std::to_string(8'190 + (seed % 13));
+    INFO("seed ", seed, ", with cells = ", cells, ":\n", as_file(statements));
+    const Model model = load_statements(statements, {.parameters = {{"cells", cells}}});
+    const Plan plan(model);
+    if (!runs_natively(plan)) continue;
+    const Outcome events = run_on(plan, {.seed = seed, .engine = Engine::events}, Sight::last_step);
+    for (const unsigned threads : {1U, 3U}) {
+      const RunOptions natively{.seed = seed, .engine = Engine::native, .threads = threads};
+      const std::string found =
+          difference_or_error(events, run_on(plan, natively, Sight::last_step));
+      CHECK_MESSAGE(found.empty(), "events, native on ", threads, " threads: ", found);
+    }
+  }
 }
 
 }  // namespace
