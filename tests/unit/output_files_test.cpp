@@ -164,6 +164,6 @@ TEST_CASE("outputs: a loaded table is an input, and part of the model's hash") {
   };
   CHECK(trace_with("n\n1\n") != trace_with("n\n2\n"));
   CHECK(trace_with("n\r\n2\r\n") == trace_with("n\n2\n"));
-  CHECK(run_ensue({"run", model, "-o", folder / "t.csv"}).status == 2);
+  CHECK(run_ensue({"run", model, "-o", folder.write("t.csv", "n\n2\n")}).status == 2);
   CHECK(folder.read("t.csv") == "n\n2\n");
 }
