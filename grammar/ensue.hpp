@@ -16,27 +16,29 @@ namespace ensue::grammar {
 struct letter : sor<alpha, one<'_'>,
                     utf8::ranges<0xB5, 0xB5, 0xC0, 0xD6, 0xD8, 0xF6, 0xF8, 0x1FFF, 0x2080, 0x209F,
                                  0x2100, 0x214F, 0x2C00, 0x2DFF, 0x3040, 0xFDFF, 0x10000, 0x3FFFF>> {};
-struct word_character : sor<letter, digit> {};
+struct word_character : sor<letter, digit, one<'\''>, text<"′">> {};
 struct bare_word : seq<letter, star<word_character>> {};
 template <Text... Spellings>
 struct whole_word : seq<sor<text<Spellings>...>, not_at<word_character>> {};
 
 struct line_break : one<'\n', '\r'> {};
 struct comment : seq<one<'#'>, star<not_one<'\n', '\r'>>> {};
+struct spacing : star<sor<blank, comment, line_break>> {};
 
-// Before `(` or an operator, these are ordinary names.
-struct statement_keyword
-    : seq<whole_word<"include", "time", "delay", "param", "set", "sort", "state", "function",
+// Before `(` or an operator, these are ordinary names. So is `time`, unless a time line follows.
+struct time_keyword : seq<whole_word<"time">, at<spacing, whole_word<"from", "to", "step">>> {};
+struct other_keyword
+    : seq<whole_word<"include", "delay", "param", "set", "sort", "state", "function",
                      "define", "fact", "initially", "input", "load", "rule", "show", "property",
                      "refuted", "measure", "run">,
           not_at<one<'('>>,
           not_at<star<blank>, sor<one<'<', '>', '=', '+', '-', '*', '/', '^', '&', '|', ',', ')', '@'>,
                                   text<"!=">, utf8::range<0x2190, 0x22FF>>>> {};
+struct statement_keyword : sor<time_keyword, other_keyword> {};
 struct next_statement : seq<line_break, star<blank>, statement_keyword> {};
 
 // A gap never reaches into the next statement, which is why statements need no terminator.
 struct gap : star<sor<blank, comment, seq<not_at<next_statement>, line_break>>> {};
-struct spacing : star<sor<blank, comment, line_break>> {};
 
 // ---- Tokens -------------------------------------------------------------------------------------
 
@@ -60,6 +62,7 @@ struct equals : token<one<'='>, not_at<one<'=', '>', '<'>>> {};
 struct minus : token<sor<one<'-'>, text<"−">>, not_at<one<'>'>>> {};
 struct leads_to : sign<"->>", "->", "→→", "→", "↠"> {};
 struct is_in : sor<word<"in">, sign<"∈">> {};
+struct is_not_in : sor<seq<at<word<"not">, word<"in">>, word<"not">, word<"in">>, sign<"∉">> {};
 
 // ---- Expressions, tightest first ----------------------------------------------------------------
 
@@ -121,11 +124,13 @@ struct sum : seq<product, star<sor<suffix<Tag::add, sign<"+">, operand<product>>
                                    suffix<Tag::subtract, minus, operand<product>>>>> {};
 struct range_or_sum : seq<sum, opt<suffix<Tag::range, sign<"..">, operand<sum>>>> {};
 
-struct comparator : sor<node<Tag::less_equal, sign<"<=", "≤">>, node<Tag::greater_equal, sign<">=", "≥">>,
+struct comparator : sor<node<Tag::less_equal, seq<not_at<text<"<=>">>, sign<"<=", "≤">>>, node<Tag::greater_equal, sign<">=", "≥">>,
                         node<Tag::not_equal, sign<"!=", "≠">>, node<Tag::equal, equals>,
-                        node<Tag::less, token<one<'<'>, not_at<one<'>'>>>>, node<Tag::greater, sign<">">>> {};
+                        node<Tag::less, token<one<'<'>, not_at<one<'>', '='>>>>, node<Tag::greater, sign<">">>> {};
 struct comparison : seq<range_or_sum, opt<sor<suffix<Tag::comparison, plus<comparator, operand<sum>>>,
-                                              suffix<Tag::membership, is_in, sort_expression>>>> {};
+                                              suffix<Tag::membership, is_in, sort_expression>,
+                                              seq<suffix<Tag::membership, is_not_in, sort_expression>,
+                                                  suffix<Tag::negation, success>>>>> {};
 
 struct negation : sor<node<Tag::negation, sor<word<"not">, sign<"¬">>, operand<nested<negation>>>, comparison> {};
 struct succession;
@@ -150,8 +155,7 @@ template <Text Word> struct clause : maybe<word<Word>, value> {};
 struct include : node<Tag::include, word<"include">, expect<string_literal, "a file name in double quotes">> {};
 
 // time from 0 to 100 step 0.1
-struct time : node<Tag::time, word<"time">, expect<at<whole_word<"from", "to", "step">>, "`from`, `to` or `step`">,
-                   clause<"from">, clause<"to">, clause<"step">> {};
+struct time : node<Tag::time, word<"time">, clause<"from">, clause<"to">, clause<"step">> {};
 
 // delay lambda 0.5
 struct delay : node<Tag::delay, word<"delay">, expect<word<"lambda">, "`lambda`">, value> {};

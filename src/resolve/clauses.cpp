@@ -154,6 +154,12 @@ class ClauseReader {
                      ? draft.add(Op::add, {setting.from, draft.add(Op::step, {}, at.span)}, at.span)
                      : time(input[2]);
     setting.period = time(input[3]);
+    if (input[1].is(Tag::number) && input[2].is(Tag::number) &&
+        number_value(input[1]).as_real() >= number_value(input[2]).as_real()) {
+      draft.context.model.warnings.push_back(
+          {input[2].span, "this interval is empty, so the input never applies",
+           "an interval leaves out its end; for one step, write `input at T:`", {}, Severity::warning});
+    }
     if (setting.period != none && (setting.from == none || setting.to == none)) {
       throw Error(input[3].span, "`every` needs an interval to repeat",
                   "write it like `input from 0 to 100 every 300:`");

@@ -25,6 +25,9 @@ constexpr auto functions = std::to_array<BuiltIn>({
     {"sign", Op::sign, "sign(X)"},
     {"floor", Op::floor, "floor(X)"},
     {"ceiling", Op::ceiling, "ceiling(X)"},
+    {"ceil", Op::ceiling, "ceil(X)"},
+    {"pow", Op::power, "pow(BASE, EXPONENT)", 2},
+    {"ln", Op::call, "ln(X)"},
     {"round", Op::round, "round(X)"},
     {"min", Op::minimum, "min(A, B)` or `min(level(I) for I in Cell)", 2},
     {"max", Op::maximum, "max(A, B)` or `max(level(I) for I in Cell)", 2},
@@ -185,7 +188,7 @@ DraftId Draft::built_in_call(const Node& call, Scope& scope, Want want) {
   std::vector<DraftId> x;
   x.reserve(call.size());
   for (const Node& argument : call.children) x.push_back(expression(argument, scope));
-  if (const auto real = find_real_function(call.text)) return add(Op::call, x, span, *real);
+  if (const auto real = find_real_function(call.text == "ln" ? "log" : call.text)) return add(Op::call, x, span, *real);
 
   const Op op = find_in(functions, call.text)->op;
   if (call.text == "clip") x = {add(Op::maximum, {x[0], x[1]}, span), x[2]};

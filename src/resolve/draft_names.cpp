@@ -296,6 +296,10 @@ void Draft::reject(const Node& node, Want want) const {
                          syntax::capitalised(name));
   } else if (advice.empty() && node.is(Tag::call) && (name == "and" || name == "or")) {
     advice = "write `a & b` and `a | b`";
+  } else if (name == "inf" || name == "infinity") {
+    advice = "numbers are finite: write a large one, such as `1e9`";
+  } else if (advice.empty() && (name == "random" || name == "rand")) {
+    advice = "draws are `uniform(a, b)`, `normal(m, s)` and `chance(p)`";
   } else if (advice.empty() && !want.takes_either) {
     advice = "declare it with `state`, `param`, `define` or `function`";
   }

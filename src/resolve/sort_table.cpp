@@ -13,8 +13,16 @@ using Shape = Sort::Shape;
 
 constexpr std::size_t elements_searched = 2'000;
 constexpr std::size_t elements_listed = 8;
+constexpr std::size_t elements_indexed = 64;
 
 }  // namespace
+
+void SortTable::note_declared(SortId sort) {
+  const Sort& declared = sorts_[sort];
+  if (!declared.is_finite()) return;
+  if (declared.size > elements_indexed) return large_.push_back(sort);
+  for (std::size_t i = 0; i < declared.size; ++i) small_by_element_[declared[i]].push_back(sort);
+}
 
 SortId SortTable::range(std::int64_t first, std::int64_t last) {
   const auto known = ranges_.find({first, last});
@@ -44,7 +52,8 @@ SortId SortTable::unite(SortId a, SortId b) {
 bool SortTable::are_apart(SortId a, SortId b) {
   if (is_empty(a) || is_empty(b)) return false;
   const auto [lower, higher] = std::minmax({sorts_[a].type, sorts_[b].type});
-  return (higher == Type::term && lower != Type::term) || is_empty(intersect(a, b));
+  if (higher == Type::term && lower != Type::term) return true;
+  return is_empty(sorts_[a].size <= sorts_[b].size ? intersect(a, b) : intersect(b, a));
 }
 
 bool SortTable::is_open(SortId sort) const {
@@ -79,8 +88,13 @@ bool SortTable::is_within(SortId inner, SortId outer) const {
 SortId SortTable::cover(SortId sort) const {
   const auto rank = [&](SortId id) { return std::tie(sorts_[id].size, sorts_[id].name); };
   SortId best = none;
-  for (const SortId candidate : declared_) {
-    if (sorts_[candidate].is_finite() && sorts_[candidate].size >= sorts_[sort].size &&
+  if (is_empty(sort)) return sort;
+  std::vector<SortId> candidates = large_;
+  if (const auto found = small_by_element_.find(sorts_[sort][0]); found != small_by_element_.end()) {
+    candidates.insert(candidates.end(), found->second.begin(), found->second.end());
+  }
+  for (const SortId candidate : candidates) {
+    if (sorts_[candidate].size >= sorts_[sort].size &&
         (best == none || rank(candidate) < rank(best)) && is_within(sort, candidate)) {
       best = candidate;
     }
@@ -169,6 +183,9 @@ Diagnostic outside_sort(const Model& model, Value value, SortId sort, Span span)
   std::string advice;
   if (value.is(Kind::term) && model.terms.arguments(value).empty()) {
     advice = suggest(text, functors_in(model, sort));
+  }
+  if (value.is(Kind::real) && wanted.shape == Shape::range) {
+    advice = "a range holds whole numbers; for any number, the sort is `real`";
   }
   if (advice.empty() && wanted.is_finite() && wanted.size > 0) {
     std::vector<std::string> first;

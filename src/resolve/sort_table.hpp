@@ -16,7 +16,7 @@ class SortTable {
  public:
   explicit SortTable(Model& model) : sorts_(model.sorts), terms_(model.terms) {}
 
-  void note_declared(SortId sort) { declared_.push_back(sort); }
+  void note_declared(SortId sort);
 
   /// The same sort for the same bounds.
   SortId range(std::int64_t first, std::int64_t last);
@@ -44,7 +44,9 @@ class SortTable {
 
   Sorts& sorts_;
   Terms& terms_;
-  std::vector<SortId> declared_;
+  // The finite sorts that were declared. There may be thousands, but hardly thousands of large ones.
+  std::unordered_map<Value, std::vector<SortId>, ValueHash> small_by_element_;
+  std::vector<SortId> large_;
   std::map<std::pair<std::int64_t, std::int64_t>, SortId> ranges_;
   std::map<std::pair<SortId, SortId>, SortId> unions_;
   std::unordered_map<Value, SortId, ValueHash> homes_;

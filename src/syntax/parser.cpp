@@ -24,6 +24,7 @@ class Builder {
   std::vector<Node> nodes;
   std::size_t nesting = 0;
   bool is_temporal = false;
+  std::size_t statement = 0;  ///< Where the one that is being read starts.
 
   void end_token(const char* end) { token_end_ = offset(end); }
 
@@ -59,7 +60,7 @@ class Builder {
   }
 
   [[noreturn]] void stop(std::string_view expected, const char* at) const {
-    throw Error(explain({expected, offset(at), token_end_}, text_, file_));
+    throw Error(explain({expected, offset(at), token_end_, statement}, text_, file_));
   }
 
  private:
@@ -134,6 +135,8 @@ File parse_file(const Sources& sources, FileId file) {
   Builder builder(text, file);
   for (std::size_t done = 0; done < text.size();) {
     Input in(text.substr(done), "");
+    pegtl::parse<grammar::spacing>(in);
+    builder.statement = done + in.byte();
     try {
       pegtl::parse<grammar::file_item, pegtl::nothing, Build>(in, builder);
       std::ranges::move(builder.nodes, std::back_inserter(parsed.statements));

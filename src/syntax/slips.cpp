@@ -21,6 +21,10 @@ struct Habit {
 // From other languages. Where one spelling starts another, the longer comes first.
 constexpr auto habits = std::to_array<Habit>({
     {"==", "equality is written `=`"},
+    {"<=>", "for \"if and only if\", compare the two: `(A) = (B)`"},
+    {"⇔", "for \"if and only if\", compare the two: `(A) = (B)`"},
+    {"²", "write `^ 2`"},
+    {"³", "write `^ 3`"},
     {"=<", "write `<=`"},
     {"<>", "write `!=`"},
     {"\\=", "write `!=`"},
@@ -41,12 +45,34 @@ constexpr auto habits = std::to_array<Habit>({
     {"'", "text goes in double quotes, and an unusual name in backquotes"},
 });
 
-const std::vector<std::string> statement_keywords{
-    "include",  "time",     "delay",   "param",     "set",   "sort", "state",
-    "function", "define",   "fact",    "initially", "input", "rule", "show",
-    "load",     "property", "refuted", "measure",   "run"};
+// Each starts with its keyword.
+constexpr auto statement_forms = std::to_array<std::string_view>({
+    R"(include "loop.ens")",
+    "time from 0 to 100 step 0.5",
+    "delay lambda 0.5",
+    R"(param name "description": real = 0.9 within [0, 1])",
+    "set name = 0.5",
+    "sort Name = {a, f(Other)}",
+    "state name(Sort): real default 0",
+    "function name(A, B) = A * B",
+    "define name(I: Sort) = 2 * level(I)",
+    "fact edge(I, I + 1) for I in 1..9",
+    "initially: level(a, 0) & awake",
+    "input from 0 to 10 every 30: level(a, 1)",
+    R"(load edge from "edges.csv")",
+    R"(rule name "description": a & b ->[e, f, g, h] c)",
+    "show level(_), total",
+    R"(property name "description": always (a => eventually[0, 8] b))",
+    "refuted property name: eventually a",
+    "measure name = highest(total)",
+    "run name = this with a = 1, b = 2 until 500 seed 3",
+});
 
+const std::vector<std::string> inner_keywords{"default", "persistent", "open", "within", "from", "step", "every", "then",
+  "else", "for", "mod", "lambda", "until", "since", "with", "seed", "property"};
 const std::vector<std::string> temporal_prefixes{"always", "eventually", "historically", "once"};
+
+bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
 bool is_word_byte(char byte) {
   return std::isalnum(static_cast<unsigned char>(byte)) != 0 || byte == '_';
@@ -90,12 +116,19 @@ std::optional<Diagnostic> stray_character(Character character, Span span) {
   return std::nullopt;
 }
 
+// Of the statement with this keyword; empty if there is none.
+std::string form_of(std::string_view keyword) {
+  const auto* const form = std::ranges::find(statement_forms, keyword, first_token);
+  return form == statement_forms.end() ? "" : fmt::format("write it like `{}`", *form);
+}
+
 std::string advise_on_statement(std::string_view rest) {
   const std::string_view word = first_token(rest);
-  if (std::ranges::count(statement_keywords, word) > 0) {
-    return fmt::format("`{}` starts a statement only if a name follows it, after a space", word);
-  }
-  std::string guess = suggest(word, statement_keywords);
+  if (std::string form = form_of(word); !form.empty()) return form;
+  std::vector<std::string> keywords;
+  keywords.reserve(statement_forms.size());
+  for (const std::string_view form : statement_forms) keywords.emplace_back(first_token(form));
+  std::string guess = suggest(word, keywords);
   if (!guess.empty() && !rest.substr(word.size()).starts_with('(')) return guess;
   const std::string_view line = rest.substr(0, rest.find_first_of("\r\n"));
   if (line.find("->") != std::string_view::npos || line.find("→") != std::string_view::npos) {
@@ -109,26 +142,38 @@ std::string_view last_word(std::string_view text) {
   return {start, text.end()};
 }
 
-std::string advise(const Stop& stop, std::string_view previous, std::string_view token) {
-  if (std::ranges::count(temporal_prefixes, previous) > 0 || token == "until" || token == "since") {
+// `read` is the statement up to the end of its last token.
+std::string advise(std::string_view expected, std::string_view read, std::string_view token) {
+  const std::string_view keyword = read.empty() ? "" : first_token(read);
+  const std::string_view previous = last_word(read);
+  if (keyword != "run" &&
+      (std::ranges::count(temporal_prefixes, previous) > 0 || token == "until" || token == "since")) {
     return "temporal operators stand only in properties and measures; a model looks back with "
            "`prev` or a rule's timing";
   }
-  if (std::ranges::count(statement_keywords, token) > 0) {
-    return "a statement starts on a new line";
+  if (!form_of(token).empty() && token != "time") return "a statement starts on a new line";
+  if (expected.ends_with("rule's name") && (token == "." || token == "-" || is_digit(token[0]))) {
+    return "put a name like this in backquotes";
   }
-  if (stop.expected == "`->`") return "a rule reads `rule name: a & b -> c`";
-  if (stop.expected == "the end of the statement" && token == ",") {
-    return "join atoms with `&`, and write decimals with a point";
+  if (token == "," && !expected.starts_with("an ")) {
+    return keyword == "state" || keyword == "param" || keyword == "set"
+               ? "give each a statement of its own, and write decimals with a point"
+               : "join atoms with `&`, and write decimals with a point";
   }
-  if (token == ")") return "the brackets do not match";
-  const std::string guess = suggest(
-      token, {"default", "persistent", "open", "within", "from", "step", "every", "then", "else",
-              "for", "mod", "lambda", "until", "since", "with", "seed", "property"});
-  if (!guess.empty()) return guess;
+  if (token == ")") {
+    return read.ends_with('(') ? "without arguments, leave out the brackets"
+                               : "the brackets do not match";
+  }
+  if (std::ranges::count(inner_keywords, token) > 0) return form_of(keyword);
+  if (std::string guess = suggest(token, inner_keywords); !guess.empty()) return guess;
   // A misspelt prefix is read as a name, so the parser stops just after it.
-  return suggest(previous,
-                 {"always", "eventually", "historically", "once", "exists", "forall", "not"});
+  std::vector<std::string> prefixes = temporal_prefixes;
+  prefixes.insert(prefixes.end(), {"exists", "forall"});
+  if (std::string guess = suggest(previous, prefixes); !guess.empty()) return guess;
+  if (!previous.empty() && is_digit(previous[0]) && (token == "(" || starts_with_capital(token))) {
+    return "to multiply, write `*`";
+  }
+  return form_of(keyword);
 }
 
 }  // namespace
@@ -164,13 +209,16 @@ Diagnostic explain(const Stop& stop, std::string_view text, FileId file) {
   const bool starts_line =
       last_mark == std::string_view::npos || before[last_mark] == '\n' || before[last_mark] == '\r';
   const bool wants_statement = starts_line && stop.expected.ends_with(" statement");
-  const Habit* habit = find_habit(rest);
+  const std::string_view read =
+      text.substr(stop.statement, std::max(stop.last_token_end, stop.statement) - stop.statement);
+  // After a name, a full stop is no terminator.
+  const Habit* habit = stop.expected.ends_with("'s name") ? nullptr : find_habit(rest);
   return {span(position, token.size()),
           fmt::format("expected {}, but found `{}`",
                       wants_statement ? "a statement" : stop.expected, token),
           habit != nullptr  ? std::string(habit->advice)
           : wants_statement ? advise_on_statement(rest)
-                            : advise(stop, last_word(text.substr(0, stop.last_token_end)), token)};
+                            : advise(stop.expected, read, token)};
 }
 
 }  // namespace ensue::syntax

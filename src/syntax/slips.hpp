@@ -12,6 +12,7 @@ struct Stop {
   std::string_view expected;
   std::size_t position = 0;
   std::size_t last_token_end = 0;
+  std::size_t statement = 0;  ///< Where it starts.
 };
 
 Diagnostic explain(const Stop& stop, std::string_view text, FileId file);
