@@ -157,8 +157,11 @@ class ClauseReader {
     if (input[1].is(Tag::number) && input[2].is(Tag::number) &&
         number_value(input[1]).as_real() >= number_value(input[2]).as_real()) {
       draft.context.model.warnings.push_back(
-          {input[2].span, "this interval is empty, so the input never applies",
-           "an interval leaves out its end; for one step, write `input at T:`", {}, Severity::warning});
+          {input[2].span,
+           "this interval is empty, so the input never applies",
+           "an interval leaves out its end; for one step, write `input at T:`",
+           {},
+           Severity::warning});
     }
     if (setting.period != none && (setting.from == none || setting.to == none)) {
       throw Error(input[3].span, "`every` needs an interval to repeat",

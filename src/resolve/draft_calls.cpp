@@ -188,7 +188,8 @@ DraftId Draft::built_in_call(const Node& call, Scope& scope, Want want) {
   std::vector<DraftId> x;
   x.reserve(call.size());
   for (const Node& argument : call.children) x.push_back(expression(argument, scope));
-  if (const auto real = find_real_function(call.text == "ln" ? "log" : call.text)) return add(Op::call, x, span, *real);
+  if (const auto real = find_real_function(call.text == "ln" ? "log" : call.text))
+    return add(Op::call, x, span, *real);
 
   const Op op = find_in(functions, call.text)->op;
   if (call.text == "clip") x = {add(Op::maximum, {x[0], x[1]}, span), x[2]};

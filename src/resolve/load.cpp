@@ -54,7 +54,7 @@ Model load(Sources& sources, const std::string& path, const Overrides& overrides
   tidy(context.errors);
   throw_if_errors(context.errors);
   // Where nothing happens, the states are the columns of a stored trace.
-  if (context.claims.empty() || !is_static(model)) warn_of_unproduced(model, reads);
+  if (context.claims.empty() || !is_static(model)) warn_of_unproduced(model, reads, program.file);
   tidy(model.warnings);
   return model;
 }

@@ -23,10 +23,10 @@ std::vector<const Statement*> Program::all(Tag tag) const {
 }
 
 Program read_program(Sources& sources, const std::string& path) {
-  Program program{path};
+  Program program{sources.read(path)};
   // Breadth first, so that each file is met at its least depth.
   std::queue<std::pair<FileId, std::size_t>> waiting;
-  waiting.emplace(sources.read(path), 0);
+  waiting.emplace(program.file, 0);
   std::unordered_set<FileId> met{waiting.front().first};
   for (; !waiting.empty(); waiting.pop()) {
     const auto [file, depth] = waiting.front();

@@ -19,7 +19,7 @@ struct Statement {
 };
 
 struct Program {
-  std::string path;
+  FileId file = no_file;  ///< The outermost.
   /// Those of included files first.
   std::vector<Statement> statements;
   Diagnostics errors;

@@ -157,7 +157,8 @@ std::unique_ptr<Outline> Runs::read_outline(const NamedRun& run, bool is_this) {
                               overrides_.parameters.end());
   }
   auto outline = std::make_unique<Outline>(
-      context_.sources, is_this ? context_.program.path : run.path, std::move(changes));
+      context_.sources, is_this ? context_.sources[context_.program.file].path : run.path,
+      std::move(changes));
   // Errors in this file's own declarations are found again, and are reported once.
   Diagnostics& errors = outline->context.errors;
   if (errors.empty()) return outline;

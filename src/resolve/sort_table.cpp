@@ -90,7 +90,8 @@ SortId SortTable::cover(SortId sort) const {
   SortId best = none;
   if (is_empty(sort)) return sort;
   std::vector<SortId> candidates = large_;
-  if (const auto found = small_by_element_.find(sorts_[sort][0]); found != small_by_element_.end()) {
+  if (const auto found = small_by_element_.find(sorts_[sort][0]);
+      found != small_by_element_.end()) {
     candidates.insert(candidates.end(), found->second.begin(), found->second.end());
   }
   for (const SortId candidate : candidates) {

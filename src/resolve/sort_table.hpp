@@ -44,7 +44,8 @@ class SortTable {
 
   Sorts& sorts_;
   Terms& terms_;
-  // The finite sorts that were declared. There may be thousands, but hardly thousands of large ones.
+  // The finite sorts that were declared. There may be thousands, but hardly thousands of large
+  // ones.
   std::unordered_map<Value, std::vector<SortId>, ValueHash> small_by_element_;
   std::vector<SortId> large_;
   std::map<std::pair<std::int64_t, std::int64_t>, SortId> ranges_;

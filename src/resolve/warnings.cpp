@@ -39,7 +39,8 @@ void check_loaded_namesake(Context& context, VariableId id, const VariableFacts&
 // to it, so a pattern is looked up in time that does not grow with the number of effects.
 class Produce {
  public:
-  explicit Produce(Model& model) : model_(model), sorts_(model), is_set_(model.states.size()) {
+  Produce(Model& model, FileId outermost)
+      : model_(model), outermost_(outermost), sorts_(model), is_set_(model.states.size()) {
     const auto note_all = [&](const auto& clauses) {
       for (const Clause& clause : clauses) {
         for (const Effect& effect : clause.effects) note(effect);
@@ -53,9 +54,14 @@ class Produce {
     const State& state = model_.states[read.ref];
     if (state.role != State::Role::declared || model_.sorts.count(state.arguments) == 0) return;
     if (!is_set_[read.ref]) {
-      if (!reported_.insert(read.ref).second) return;
+      const bool is_optional = state.span.file != outermost_ && read.span.file != outermost_ &&
+                               state.fallback.is_definite();
+      // A library may have inputs that its includer has no need of.
+      if (!looked_at_.emplace(read.ref, is_optional).second || reported_.contains(read.ref)) return;
       const std::string& name = model_.name_of(read.ref);
       const std::string guess = may_guess() ? suggest(name, set_names_) : "";
+      if (is_optional && guess.empty()) return;
+      reported_.insert(read.ref);
       return warn(model_, read.span, fmt::format("`{}` is read, but nothing sets it", name),
                   guess.empty() ? "set it in a rule, a `fact`, an `input` or `initially`" : guess);
     }
@@ -76,7 +82,9 @@ class Produce {
     std::set<std::pair<Symbol, std::size_t>> forms;
   };
 
-  bool may_guess() const { return model_.warnings.size() < warnings_with_guesses; }
+  bool may_guess() const {
+    return std::max(model_.warnings.size(), looked_at_.size()) < warnings_with_guesses;
+  }
 
   Part part(ExprId id) const {
     return model_[id].op == Op::constant ? Part{model_[id].constant} : Part{.expr = id};
@@ -146,10 +154,12 @@ class Produce {
   }
 
   Model& model_;
+  FileId outermost_;
   SortTable sorts_;
   std::vector<bool> is_set_;
   std::vector<std::string> set_names_;
   std::unordered_map<Hash, Offer> offers_;
+  std::set<std::pair<StateId, bool>> looked_at_;
   std::unordered_set<StateId> reported_;
 };
 
@@ -186,8 +196,8 @@ void check_variables(Draft& draft, std::span<const VariableId> exempt) {
   }
 }
 
-void warn_of_unproduced(Model& model, std::span<const ExprId> reads) {
-  Produce produce(model);
+void warn_of_unproduced(Model& model, std::span<const ExprId> reads, FileId outermost) {
+  Produce produce(model, outermost);
   for (const ExprId read : reads) produce.check(model[read]);
 }
 

@@ -12,6 +12,6 @@ namespace ensue::resolve {
 void check_variables(Draft& draft, std::span<const VariableId> exempt = {});
 
 /// Warns of states and `term` patterns that are read, but that nothing can produce.
-void warn_of_unproduced(Model& model, std::span<const ExprId> reads);
+void warn_of_unproduced(Model& model, std::span<const ExprId> reads, FileId outermost);
 
 }  // namespace ensue::resolve

@@ -68,8 +68,9 @@ constexpr auto statement_forms = std::to_array<std::string_view>({
     "run name = this with a = 1, b = 2 until 500 seed 3",
 });
 
-const std::vector<std::string> inner_keywords{"default", "persistent", "open", "within", "from", "step", "every", "then",
-  "else", "for", "mod", "lambda", "until", "since", "with", "seed", "property"};
+const std::vector<std::string> inner_keywords{
+    "default", "persistent", "open",   "within", "from",  "step", "every", "then",    "else",
+    "for",     "mod",        "lambda", "until",  "since", "with", "seed",  "property"};
 const std::vector<std::string> temporal_prefixes{"always", "eventually", "historically", "once"};
 
 bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
@@ -146,8 +147,8 @@ std::string_view last_word(std::string_view text) {
 std::string advise(std::string_view expected, std::string_view read, std::string_view token) {
   const std::string_view keyword = read.empty() ? "" : first_token(read);
   const std::string_view previous = last_word(read);
-  if (keyword != "run" &&
-      (std::ranges::count(temporal_prefixes, previous) > 0 || token == "until" || token == "since")) {
+  if (keyword != "run" && (std::ranges::count(temporal_prefixes, previous) > 0 ||
+                           token == "until" || token == "since")) {
     return "temporal operators stand only in properties and measures; a model looks back with "
            "`prev` or a rule's timing";
   }

@@ -1,5 +1,5 @@
-// Runs every model under tests/language on each engine that takes it.
-// A model states what it expects in comments:
+// Runs every model under tests/language, on each engine that takes it, and every `ens` block of
+// docs/language.md. A model states what it expects in comments:
 //
 //   #> alarm: false, 3 true, 8 false    an atom's first value, then every change with its time
 //   #> level(1) at 2.5: 0.25            its value at one time; `none` is unknown or no value
@@ -7,7 +7,7 @@
 //   #> end 20                           as with --end
 //   ... # error: TEXT                   on this line, with TEXT in its message or suggestion
 //   ... # warning: TEXT
-//   #> error: TEXT                      with no place in this file
+//   #> error: TEXT                      with no place in this file; likewise a warning
 //
 // Any other error or warning fails the test. Files in a folder `parts` are only included.
 #include <doctest/doctest.h>
@@ -60,6 +60,8 @@ Expectations read_expectations(const std::string& text) {
       expected.overrides.end = split(line, "end ").second;
     } else if (line.starts_with("#> error: ")) {
       expected.complaints.push_back({Severity::error, 0, split(line, ": ").second});
+    } else if (line.starts_with("#> warning: ")) {
+      expected.complaints.push_back({Severity::warning, 0, split(line, ": ").second});
     } else if (line.starts_with("#> ")) {
       expected.values.push_back(split(line.substr(3), ": "));
     }
@@ -195,6 +197,16 @@ TEST_CASE("language: the order of statements changes nothing, not even a draw") 
     const Model reversed = load_text(path, backwards(text), expected.overrides);
     const RunOptions options{.engine = Engine::events};
     CHECK((Histories(Plan(model), options) == Histories(Plan(reversed), options)));
+  }
+}
+
+TEST_CASE("language: each example in the reference does what it says") {
+  std::string rest = split(contents(ENSUE_SOURCE_DIR "/docs/language.md"), "```ens\n").second;
+  REQUIRE_FALSE(rest.empty());
+  for (int number = 1; !rest.empty(); ++number) {
+    check_model(fmt::format(ENSUE_SOURCE_DIR "/docs/example {}", number), split(rest, "```").first,
+                Engine::events);
+    rest = split(rest, "```ens\n").second;
   }
 }
 
