@@ -35,6 +35,24 @@ void check_loaded_namesake(Context& context, VariableId id, const VariableFacts&
   warn(model, facts.first_use->span, message, advice);
 }
 
+// `fact tired(Anne)` is about everyone, which is seldom meant where there is an `ann`.
+void check_lookalike(Context& context, VariableId id, const VariableFacts& facts) {
+  constexpr std::size_t shortest_name = 3;
+  Model& model = context.model;
+  const Variable& variable = model.variables[id];
+  if (facts.is_fixed || variable.name.size() < shortest_name ||
+      context.declares(variable.name, Tag::sort) ||
+      model.warnings.size() >= warnings_with_guesses) {
+    return;
+  }
+  std::string guess = suggest(variable.name, functors_in(model, variable.sort));
+  if (guess.empty()) return;
+  warn(model, facts.first_use->span,
+       fmt::format("`{}` is a variable, so this is about every element of `{}`", variable.name,
+                   model.sort_of(id).name),
+       std::move(guess));
+}
+
 // What effects can put at each place within the arguments of a state. A place is a hash of the path
 // to it, so a pattern is looked up in time that does not grow with the number of effects.
 class Produce {
@@ -176,7 +194,11 @@ void check_variables(Draft& draft, std::span<const VariableId> exempt) {
     if (facts.is_used_again) continue;
     const bool is_unbound =
         !model.sort_of(id).is_finite() && !facts.is_matched && facts.equations.empty();
-    if (!is_unbound && (name.starts_with('_') || std::ranges::binary_search(exempt, id))) continue;
+    if (!is_unbound && name.starts_with('_')) continue;
+    if (!is_unbound && std::ranges::binary_search(exempt, id)) {
+      check_lookalike(context, id, facts);
+      continue;
+    }
     std::string guess;
     if (model.warnings.size() < warnings_with_guesses) {
       std::vector<std::string> others;
