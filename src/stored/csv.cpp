@@ -199,8 +199,8 @@ class CsvReader {
     if (!first.is_definite()) first = value;
     if (value.is_definite() && value.is(Kind::term) != first.is(Kind::term)) {
       throw table_.error(column,
-                         fmt::format("the column has both `{}` and `{}`, but only one is a name",
-                                     model_.terms.text(first), model_.terms.text(value)),
+                         fmt::format("`{}` is {}a number, unlike the cells above it", text,
+                                     value.is(Kind::term) ? "not " : ""),
                          "leave a cell empty where there is no value");
     }
     return value;
