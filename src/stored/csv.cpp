@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/spelling.hpp"
 #include "base/text.hpp"
@@ -87,23 +88,42 @@ class CsvReader {
 
   std::vector<Recording> read(ColumnChooser& chooser) {
     choose_columns(chooser);
-    if (!table_.next()) throw Error(table_.header_span(), "this trace has a header, but no rows");
+    std::size_t rows = table_.next_batch();
+    if (rows == 0) throw Error(table_.header_span(), "this trace has a header, but no rows");
     // The traces of an .lt file follow one another, each under its name.
     const bool has_runs = table_.names().size() > 1 && table_.names()[1] == "run" && time_ == 0 &&
                           std::ranges::count(columns_, 1) == 0 && !table_.cell(1).empty() &&
                           !looks_numeric(table_.cell(1));
     std::vector<Recording> recordings;
-    while (read_rows(recordings.emplace_back(), has_runs)) {
-      const Value name = run_name();
-      if (std::ranges::count(recordings, name, &Recording::name) > 0) {
-        throw table_.error(1, "this run has rows further up", "keep the rows of a run together");
+    std::optional<RowTimes> times;
+    std::string run;
+    for (; rows > 0; rows = table_.next_batch()) {
+      const Table::Cells runs = table_.cells_of(has_runs ? 1 : time_);
+      for (std::size_t first = 0, last = 0; first < rows; first = last) {
+        if (!times || (has_runs && runs[first] != run)) {
+          if (times) times->finish(model_);
+          table_.select(first);
+          run = runs[first];
+          recordings.push_back(
+              {.name = has_runs ? new_run(recordings) : std::nullopt, .series = blank_});
+          times.emplace(table_, time_, recordings.back());
+        }
+        while (last < rows && (!has_runs || runs[last] == run)) last = has_runs ? last + 1 : rows;
+        read_rows(first, last, *times, recordings.back(), !has_runs);
       }
     }
+    times->finish(model_);
     return recordings;
   }
 
  private:
-  Value run_name() { return term_from_text(table_.cell(1), model_.terms); }
+  std::optional<Value> new_run(const std::vector<Recording>& earlier) {
+    const Value name = term_from_text(table_.cell(1), model_.terms);
+    if (std::ranges::count(earlier, name, &Recording::name) > 0) {
+      throw table_.error(1, "this run has rows further up", "keep the rows of a run together");
+    }
+    return name;
+  }
 
   std::vector<ColumnHeading> headings(const ColumnChooser& chooser) {
     Terms& terms = model_.terms;
@@ -143,45 +163,61 @@ class CsvReader {
       }
       columns_.push_back(i);
       blank_.push_back({*readings[i], Column(all[i].atom, readings[i]->gap)});
-      is_numeric_.push_back(readings[i]->sort == Sorts::numbers);
     }
     firsts_.resize(columns_.size());
   }
 
-  // Returns whether it stopped at the first row of another run.
-  bool read_rows(Recording& recording, bool has_runs) {
-    constexpr std::size_t rows_to_judge_by = 1000;
-    const std::string run(has_runs ? table_.cell(1) : "");
-    if (has_runs) recording.name = run_name();
-    recording.series = blank_;
-    RowTimes times(table_, time_, recording);
-    bool has_row = true;
-    while (has_row && (!has_runs || table_.cell(1) == run)) {
-      const Tick now = times.next();
-      for (std::size_t i = 0; i < columns_.size(); ++i) {
-        auto& [reading, column] = recording.series[i];
+  void read_rows(std::size_t first, std::size_t last, RowTimes& times, Recording& recording,
+                 bool fills_file) {
+    constexpr std::size_t rows_to_judge_by = 5'000;
+    const std::size_t rows_before = times.rows();
+    const Tick* const ticks = times.next(first, last);
+    for (std::size_t i = 0; i < columns_.size(); ++i) {
+      auto& [reading, column] = recording.series[i];
+      if (fills_file && rows_before < rows_to_judge_by && times.rows() >= rows_to_judge_by) {
+        column.reserve(column.size() * (table_.estimated_rows() + (table_.estimated_rows() / 4)) /
+                       std::max<std::size_t>(rows_before, 1));
+      }
+      const Table::Cells cells = table_.cells_of(columns_[i]);
+      if (reading.cells == Reading::Cells::truths && read_bits(cells, first, last, ticks, column)) {
+        continue;
+      }
+      for (std::size_t row = first; row < last; ++row) {
+        if (reading.sort == Sorts::numbers) {
+          reals_.resize(std::max(reals_.size(), last));
+          const std::size_t count = cells.reals(row, std::span(reals_).first(last - row));
+          column.set(std::span(ticks + row, count), reals_.data());
+          if ((row += count) == last) break;
+        }
+        table_.select(row);
         const Value value = cell(i, reading);
-        if (value.is_definite()) {
-          column.set(now, value);
-        } else if (!reading.persists) {
-          column.set(now, reading.gap);
+        if (value.is_definite() || !reading.persists) {
+          column.set(ticks[row], value.is_definite() ? value : reading.gap);
         }
       }
-      if (times.rows() == rows_to_judge_by && !has_runs) reserve(recording, rows_to_judge_by);
-      has_row = table_.next();
     }
-    times.finish(model_);
-    return has_row;
   }
 
-  void reserve(Recording& recording, std::size_t rows_so_far) const {
-    const std::size_t growth = (table_.estimated_rows() / rows_so_far) + 1;
-    for (auto& series : recording.series) series.column.reserve(series.column.size() * growth);
+  // Does nothing unless all cells are 1 or 0. No branch depends on which, since that is noise.
+  bool read_bits(Table::Cells cells, std::size_t first, std::size_t last, const Tick* ticks,
+                 Column& column) {
+    changed_.resize(last + 1);
+    std::uint32_t* end = changed_.data();
+    char before = 0;
+    for (std::size_t row = first; row < last; ++row) {
+      const std::string_view text = cells[row];
+      if (text.size() != 1 || (text[0] | 1) != '1') return false;
+      *end = static_cast<std::uint32_t>(row);
+      end += static_cast<std::size_t>(std::exchange(before, text[0]) != text[0]);
+    }
+    for (const std::uint32_t row : std::span(changed_.data(), end)) {
+      column.set(ticks[row], Value::truth(cells[row][0] == '1'));
+    }
+    return true;
   }
 
   Value cell(std::size_t i, const Reading& reading) {
     if (reading.cells == Reading::Cells::truths) return table_.truth(columns_[i]);
-    if (is_numeric_[i] != 0) return table_.number(columns_[i]);
     if (reading.cells == Reading::Cells::alike) return cell_like_others(i);
     return table_.value(columns_[i], reading.sort, model_.sorts, model_.terms);
   }
@@ -190,6 +226,8 @@ class CsvReader {
   Value cell_like_others(std::size_t i) {
     const std::size_t column = columns_[i];
     const std::string_view text = table_.cell(column);
+    const std::optional<Decimal> number = table_.decimal(column);
+    if (number && firsts_[i].is_number()) return number->value();
     if (text.empty() || text == "NA") return {};
     const bool is_truth = same_letters(text, "true") || same_letters(text, "false");
     const Value value = is_truth
@@ -212,8 +250,10 @@ class CsvReader {
   // For each column that is read:
   std::vector<std::size_t> columns_;
   std::vector<Recording::Series> blank_;
-  std::vector<std::uint8_t> is_numeric_;
   std::vector<Value> firsts_;
+
+  std::vector<std::uint32_t> changed_;
+  std::vector<double> reals_;
 };
 
 }  // namespace

@@ -15,12 +15,51 @@ bool differ_by_rounding(double a, double b) { return std::abs(a - b) <= 4e-16 * 
 
 }  // namespace
 
+const Tick* RowTimes::next(std::size_t first, std::size_t last) {
+  batch_.assign(last, 0);
+  for (std::size_t row = follow_beat(first, last); row < last; row = follow_beat(row + 1, last)) {
+    table_.select(row);
+    const Tick tick = convert();
+    if (beat_ == 0 || tick != latest_ + beat_) break_beat(tick);
+    ++rows_;
+    batch_[row] = latest_ = tick;
+  }
+  return batch_.data();
+}
+
+inline std::optional<Tick> RowTimes::ticks_of(std::optional<Decimal> time) const {
+  Tick tick = 0;
+  if (!time || factors_[time->places] == 0 ||
+      __builtin_mul_overflow(time->digits, factors_[time->places], &tick) || tick > largest_tick ||
+      tick < -largest_tick) {
+    return std::nullopt;
+  }
+  return tick;
+}
+
+// The fast way. Returns the first row that is not one beat after the row before.
+std::size_t RowTimes::follow_beat(std::size_t first, std::size_t last) {
+  const Table::Cells cells = table_.cells_of(column_);
+  const Tick beat = beat_;
+  if (beat == 0) return first;
+  Tick* const ticks = batch_.data();
+  Tick latest = latest_;
+  std::size_t row = first;
+  for (; row < last && ticks_of(cells.decimal(row)) == latest + beat; ++row) {
+    ticks[row] = latest += beat;
+  }
+  rows_ += row - first;
+  latest_ = latest;
+  return row;
+}
+
 Tick RowTimes::convert() {
+  const std::optional<Decimal> decimal = table_.decimal(column_);
+  if (const std::optional<Tick> tick = ticks_of(decimal)) return *tick;
   const Value number = table_.number(column_);
   if (!number.is_definite()) throw table_.error(column_, "this row has no time");
   const Clock& clock = recording_.clock;
   const double ticks = std::round(number.as_real() * static_cast<double>(clock.ticks_per_unit));
-  const std::optional<Decimal> decimal = table_.decimal(column_);
   if (!decimal && std::abs(ticks) < 0x1p52 &&
       differ_by_rounding(number.as_real(), clock.real(static_cast<Tick>(ticks)))) {
     return static_cast<Tick>(ticks);
@@ -59,6 +98,7 @@ Tick RowTimes::admit(Time time) {
   if (const Tick factor = clock.ticks_per_unit / coarse; factor > 1) {
     const Clock scale{.ticks_per_unit = factor};
     for (Tick* tick : {&clock.start, &latest_, &beat_}) *tick = scale.ticks(*tick);
+    for (Tick& tick : batch_) tick *= factor;
     for (Tick& step : recording_.steps) step *= factor;
     for (Recording::Series& series : recording_.series) series.column.refine(factor);
     for (std::size_t places = 0; places < factors_.size(); ++places) {

@@ -16,39 +16,32 @@ namespace ensue {
 class RowTimes {
  public:
   /// Keeps the recording's clock, steps and columns in the same ticks.
-  RowTimes(const Table& table, std::size_t column, Recording& recording)
+  RowTimes(Table& table, std::size_t column, Recording& recording)
       : table_(table), column_(column), recording_(recording) {}
 
-  /// Of the table's current row. Throws an Error unless it is later than the row before.
-  Tick next() {
-    const std::optional<Decimal> time = table_.decimal(column_);
-    Tick tick = 0;
-    if (!time || factors_[time->places] == 0 ||
-        __builtin_mul_overflow(time->digits, factors_[time->places], &tick) ||
-        tick > largest_tick || tick < -largest_tick) {
-      tick = convert();
-    }
-    if (beat_ == 0 || tick != latest_ + beat_) break_beat(tick);
-    ++rows_;
-    return latest_ = tick;
-  }
+  /// Of the rows [first, last) of the table's batch, by their place in it. Throws an Error unless
+  /// each is later than the row before.
+  const Tick* next(std::size_t first, std::size_t last);
   std::size_t rows() const { return rows_; }
 
   /// Settles the step and the end, after at least one row.
   void finish(const Model& model);
 
  private:
+  std::size_t follow_beat(std::size_t first, std::size_t last);
+  std::optional<Tick> ticks_of(std::optional<Decimal> time) const;
   Tick convert();
   Time read_time() const;
   Tick admit(Time time);
   void break_beat(Tick tick);
   bool has_every_step(Tick step) const;
 
-  const Table& table_;
+  Table& table_;
   std::size_t column_;
   Recording& recording_;
   /// Ticks for a last digit in each decimal place; 0 where the ticks are too coarse.
   std::array<Tick, Decimal::most_digits + 1> factors_ = {1};
+  std::vector<Tick> batch_;
   std::size_t rows_ = 0;
   Tick latest_ = 0;
   Tick beat_ = 0;  ///< The gap between rows, for as long as it is always the same.

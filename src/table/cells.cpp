@@ -62,8 +62,19 @@ auto at_cell(const Table& table, std::size_t column, const Work& work) {
 
 }  // namespace
 
-Value Table::spelt_truth(std::size_t column) const {
+std::size_t Table::Cells::reals(std::size_t row, std::span<double> out) const {
+  const Cells cells = *this;
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    const std::optional<Decimal> number = cells.decimal(row + i);
+    if (!number) return i;
+    out[i] = number->real();
+  }
+  return out.size();
+}
+
+Value Table::truth(std::size_t column) const {
   const std::string_view text = trimmed(cell(column));
+  if (text == "0" || text == "1") return Value::truth(text == "1");
   if (is_missing(text) || same_letters(text, "unknown")) return {};
   if (is_one_of(text, {"true", "t", "yes"})) return Value::truth(true);
   if (is_one_of(text, {"false", "f", "no"})) return Value::truth(false);
@@ -109,7 +120,7 @@ Value Table::value(std::size_t column, SortId sort, const Sorts& sorts, Terms& t
 Value Table::spelt_value(std::size_t column, const Sort& sort, Terms& terms) {
   const std::string_view text = trimmed(cell(column));
   if (text.empty()) return {};
-  if (decimal(column)) return number(column);
+  if (const std::optional<Decimal> fast = decimal(column)) return fast->value();
   if (const auto known = known_terms_.find(absl::string_view(text.data(), text.size()));
       known != known_terms_.end()) {
     return known->second;

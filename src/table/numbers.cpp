@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 #include <string>
+#include <utility>
 
 #include "base/diagnostic.hpp"
 
@@ -82,6 +83,26 @@ struct Readings {
 
 }  // namespace
 
+std::optional<Decimal> plain_decimal(std::string_view text, char mark) {
+  if (text.size() > Decimal::most_digits) return std::nullopt;
+  const bool is_negative = text.starts_with('-');
+  Decimal number;
+  std::size_t digits = 0;
+  bool has_mark = false;
+  for (const char c : text.substr(is_negative ? 1 : 0)) {
+    if (is_digit(c)) {
+      number.digits = (number.digits * 10) + (c - '0');
+      number.places += has_mark ? 1 : 0;
+      ++digits;
+    } else if (c != mark || std::exchange(has_mark, true)) {
+      return std::nullopt;
+    }
+  }
+  if (digits == 0) return std::nullopt;
+  if (is_negative) number.digits = -number.digits;
+  return number;
+}
+
 std::optional<Value> plain_number(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   const auto reads_as = [&](auto& number) {
@@ -119,8 +140,8 @@ NumberStyle::Meaning NumberStyle::meaning_of(char mark) const {
 
 char NumberStyle::decimal_mark() const {
   if (meaning_of('.') == Meaning::decimal) return '.';
-  // No cell has a line break between digits, so then only whole numbers are read the fast way.
-  return meaning_of(',') == Meaning::decimal ? ',' : '\n';
+  // UTF-8 never has the last byte, so with that only whole numbers are read the fast way.
+  return meaning_of(',') == Meaning::decimal ? ',' : '\xFF';
 }
 
 std::optional<Value> NumberStyle::read(std::string_view cell) const {

@@ -5,7 +5,9 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string_view>
 
@@ -24,31 +26,45 @@ struct Decimal {
 
   /// Correctly rounded, because both operands are exact.
   double real() const { return static_cast<double>(digits) / powers_of_ten[places]; }
+  Value value() const {
+    return places == 0 ? Value::integer(digits) : canonical(Value::real(real()));
+  }
 };
 
-/// The fast way to read nearly every number: a few digits, perhaps with a minus and a `mark`.
-inline std::optional<Decimal> short_decimal(std::string_view text, char mark) {
-  if (text.empty() || text.size() > Decimal::most_digits) return std::nullopt;
-  const char* at = text.data();
-  const char* const end = at + text.size();
-  const bool is_negative = *at == '-';
-  at += is_negative ? 1 : 0;
-  std::int64_t digits = 0;
-  const auto take_digits = [&] {
-    const char* const first = at;
-    for (; at != end && static_cast<unsigned char>(*at - '0') < 10; ++at) {
-      digits = (digits * 10) + (*at - '0');
-    }
-    return static_cast<std::size_t>(at - first);
-  };
-  if (take_digits() == 0) return std::nullopt;
-  std::size_t places = 0;
-  if (at != end && *at == mark) {
-    ++at;
-    places = take_digits();
+/// Up to fifteen digits, perhaps with a minus and a `mark`; nothing for any other text.
+std::optional<Decimal> plain_decimal(std::string_view text, char mark);
+
+/// The same, for text after whose start eight bytes may be read. Most numbers fit in those, and are
+/// converted all digits at once.
+inline std::optional<Decimal> padded_decimal(std::string_view text, char mark) {
+  constexpr std::uint64_t each_byte = 0x0101'0101'0101'0101;
+  if (std::endian::native != std::endian::little || text.size() - 1 >= 8) {
+    return plain_decimal(text, mark);
   }
-  if (at != end) return std::nullopt;
-  return Decimal{is_negative ? -digits : digits, places};
+  std::uint64_t word = 0;
+  std::memcpy(&word, text.data(), sizeof word);
+  // A minus becomes a leading zero, and the last digit moves to the highest byte.
+  const bool is_negative = text.front() == '-';
+  word ^= ('0' * each_byte) ^ (static_cast<std::uint64_t>(is_negative) * ('-' ^ '0'));
+  word <<= 8 * (8 - text.size());
+  const std::uint64_t others = (word | (word + (0x76 * each_byte))) & (0x80 * each_byte);
+  std::size_t places = 0;
+  std::size_t digits = text.size() - static_cast<std::size_t>(is_negative);
+  if (others != 0) {
+    const int shift = std::countr_zero(others) - 7;
+    if ((others & (others - 1)) != 0 || static_cast<char>((word >> shift) ^ '0') != mark) {
+      return std::nullopt;
+    }
+    const std::uint64_t whole = word & ((std::uint64_t{1} << shift) - 1);
+    word = (word & (~std::uint64_t{0xFF} << shift)) | (whole << 8);
+    places = static_cast<std::size_t>(7 - (shift / 8));
+    --digits;
+  }
+  if (digits == 0) return std::nullopt;
+  word = ((word * 10) + (word >> 8)) & 0x00FF'00FF'00FF'00FF;
+  word = ((word * 100) + (word >> 16)) & 0x0000'FFFF'0000'FFFF;
+  const auto size = static_cast<std::int64_t>(((word * 10'000) + (word >> 32)) & 0xFFFF'FFFF);
+  return Decimal{is_negative ? -size : size, places};
 }
 
 /// A finite number in the notation of C. It is real if it has a point or an exponent.

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <span>
 #include <utility>
 
 #include "base/limits.hpp"
@@ -22,6 +23,7 @@ namespace {
 constexpr std::size_t block_bytes = std::size_t{128} << 10;
 // The search for marks looks this far ahead, so the buffer has as many bytes to spare.
 constexpr std::size_t stride = 64;
+constexpr std::size_t batch_cells = 3'000;
 
 // A bit for each of the next bytes that is the separator, a quote, a blank or a control character.
 std::uint64_t marks_at(const char* text, char separator) {
@@ -41,10 +43,6 @@ std::uint64_t marks_at(const char* text, char separator) {
   }
 #endif
   return marks;
-}
-
-std::string counted_cells(std::size_t count) {
-  return fmt::format("{} cell{}", count, count == 1 ? "" : "s");
 }
 
 }  // namespace
@@ -112,17 +110,23 @@ void Table::read_header(const TableHints& hints) {
   at_ += layout->offset;
   next_line_ = layout->line;
   take_row();
-  const std::string_view text(buffer_.data() + row_start_, row_.bytes);
-  header_ = quote(text.substr(0, text.find_last_not_of("\r\n") + 1));
+  const std::string_view text = unread().substr(0, split_.bytes);
+  header_ = quote(text.substr(0, text.find_last_not_of("\r\n") + 1), at_, next_line_);
+  at_ += split_.bytes;
+  next_line_ += split_.lines;
   if (!layout->objection.empty()) throw Error(header_, layout->objection, layout->remedy);
-  for (std::size_t i = 0; i < row_.cells.size(); ++i) {
-    const std::string_view name = row_.cells[i];
+  for (std::size_t i = 0; i < split_.cells.size(); ++i) {
+    const std::string_view name = split_.cells[i];
     if (name.empty()) continue;
     const auto begin = header_.begin + static_cast<std::uint32_t>(name.data() - text.data());
     names_.emplace_back(name);
     positions_.push_back(i);
     name_spans_.push_back({header_.file, begin, begin + static_cast<std::uint32_t>(name.size())});
   }
+  width_ = positions_.back() + 1;
+  lines_.resize((batch_cells / width_) + 1);
+  starts_.resize(lines_.size());
+  bounds_.resize(2 * width_ * lines_.size());
 }
 
 std::optional<std::size_t> Table::find(std::string_view name) const {
@@ -138,91 +142,128 @@ std::optional<std::size_t> Table::find(std::string_view name) const {
   return std::nullopt;
 }
 
-bool Table::next() { return split_plain() || split_any(); }
+std::size_t Table::next_batch() {
+  row_ = rows_ = 0;
+  do {
+    split_plain();
+  } while (rows_ < lines_.size() && split_any());
+  return rows_;
+}
 
-// The fast way, for a row with the right number of cells, and without quotes or spare blanks.
-bool Table::split_plain() {
-  const std::size_t width = positions_.back() + 1;
+// The fast way, for as long as rows have the right number of cells, and no quotes or spare blanks.
+void Table::split_plain() {
+  const char* const text = buffer_.data();
   const char separator = separator_;
-  const char* const first = buffer_.data() + at_;
-  if (row_.cells.size() != width || *first == '#') return false;
-  const char* start = first;
-  std::string_view* cell = row_.cells.data();
-  const std::string_view* const last = cell + width - 1;
-  for (const char* block = first;; block += stride) {
-    for (std::uint64_t marks = marks_at(block, separator); marks != 0; marks &= marks - 1) {
-      const char* mark = block + std::countr_zero(marks);
-      *cell = {start, static_cast<std::size_t>(mark - start)};
-      if (cell != last) {
-        if (*mark != separator || (separator == ' ' && mark == start)) return false;
-        start = mark + 1;
-        ++cell;
-        continue;
+  const std::size_t row_size = 2 * width_;
+  const std::size_t most_rows = lines_.size();
+  std::size_t rows = rows_;
+  std::size_t line = next_line_;
+  auto row_start = static_cast<std::uint32_t>(at_);
+  std::uint32_t start = row_start;
+  std::uint32_t* bound = bounds_.data() + (rows * row_size);
+  const std::uint32_t* last = bound + row_size - 2;
+  // Returns whether to go on.
+  const auto take = [&](std::uint32_t mark) {
+    bound[0] = start;
+    bound[1] = mark;
+    if (bound != last) {
+      bound += 2;
+      return text[mark] == separator &&
+             (std::exchange(start, mark + 1) != mark || separator != ' ');
+    }
+    if (text[mark] != '\n') return text[mark] == '\r' && text[mark + 1] == '\n';
+    if (mark > start && text[mark - 1] == '\r') --bound[1];
+    const bool is_empty = 2 * std::size_t{bound[1] - row_start} < row_size;
+    if (is_empty || text[row_start] == '#' || (separator == ' ' && bound[1] == start)) return false;
+    starts_[rows] = row_start;
+    lines_[rows] = line++;
+    row_start = start = mark + 1;
+    bound += 2;
+    last += row_size;
+    return ++rows < most_rows;
+  };
+  bool goes_on = rows < most_rows;
+  for (std::uint32_t block = start; goes_on; block += stride) {
+    for (std::uint64_t marks = marks_at(text + block, separator); marks != 0; marks &= marks - 1) {
+      if (!take(block + static_cast<std::uint32_t>(std::countr_zero(marks)))) {
+        goes_on = false;
+        break;
       }
-      const bool is_empty = static_cast<std::size_t>(mark - first) < width;
-      if (*mark == '\r') ++mark;
-      if (*mark != '\n' || is_empty || (separator == ' ' && cell->empty())) return false;
-      row_start_ = std::exchange(at_, static_cast<std::size_t>(mark + 1 - buffer_.data()));
-      line_ = next_line_++;
-      return true;
     }
   }
+  rows_ = rows;
+  next_line_ = line;
+  at_ = row_start;
 }
 
+// Takes one row of any kind. Returns false if the batch must end before it.
 bool Table::split_any() {
-  const std::size_t width = positions_.back() + 1;
-  while (at_ < filled_ || file_) {
-    take_row();
-    const std::string_view text(buffer_.data() + row_start_, at_ - row_start_);
-    const bool fits = row_.cells.size() >= width && row_.extent() <= width;
-    const bool is_comment = text.starts_with("# ") || (text.starts_with('#') && !fits);
-    if (row_.extent() == 0 || is_comment) continue;
-    if (fits) {
-      row_.cells.resize(width);
-      return true;
+  if ((at_ == filled_ && !file_) || !take_row()) return false;
+  const std::string_view text = unread();
+  const std::size_t extent = split_.extent();
+  const bool fits = split_.cells.size() >= width_ && extent <= width_;
+  const bool is_comment = text.starts_with("# ") || (text.starts_with('#') && !fits);
+  if (extent > 0 && !is_comment) {
+    if (!fits && rows_ == 0) throw misfit();
+    if (!fits) return false;
+    std::uint32_t* bound = &bounds_[2 * width_ * rows_];
+    for (const std::string_view cell : std::span(split_.cells).first(width_)) {
+      const auto begin = static_cast<std::uint32_t>(cell.data() - buffer_.data());
+      *bound++ = begin;
+      *bound++ = begin + static_cast<std::uint32_t>(cell.size());
     }
-    const bool is_long = row_.extent() > width;
-    const char* const advice =
-        !is_long ? "write a separator for each empty cell, and remove lines that are not data"
-        : separator_ == ',' ? "a cell with a comma in it needs quotes; numbers are best without"
-                            : "name every column, and put quotes around a cell with a separator";
-    throw Error(quote(is_long ? row_.cells[row_.extent() - 1] : row_.cells.back()),
-                fmt::format("row {} has {}, but the header has {}", line_,
-                            counted_cells(is_long ? row_.extent() : row_.cells.size()), width),
-                advice);
+    starts_[rows_] = static_cast<std::uint32_t>(at_);
+    lines_[rows_++] = next_line_;
   }
-  return false;
+  at_ += split_.bytes;
+  next_line_ += split_.lines;
+  return true;
 }
 
-void Table::take_row() {
-  row_.split(unread(), separator_);
-  while (row_.ending != TableRow::Ending::line_end && file_ &&
+Error Table::misfit() const {
+  const bool is_long = split_.extent() > width_;
+  const std::size_t count = is_long ? split_.extent() : split_.cells.size();
+  const char* const advice =
+      !is_long ? "write a separator for each empty cell, and remove lines that are not data"
+      : separator_ == ',' ? "a cell with a comma in it needs quotes; numbers are best without"
+                          : "name every column, and put quotes around a cell with a separator";
+  return Error(quote(split_.cells[count - 1], at_, next_line_),
+               fmt::format("row {} has {} cell{}, but the header has {}", next_line_, count,
+                           count == 1 ? "" : "s", width_),
+               advice);
+}
+
+// Splits the unread row. The buffer may move only between batches, so it can fail within one.
+bool Table::take_row() {
+  split_.split(unread(), separator_);
+  if (split_.ending != TableRow::Ending::line_end && rows_ > 0) return false;
+  while (split_.ending != TableRow::Ending::line_end && file_ &&
          filled_ - at_ <= limits::source_bytes) {
     refill();
-    row_.split(unread(), separator_);
+    split_.split(unread(), separator_);
   }
-  row_start_ = std::exchange(at_, at_ + row_.bytes);
-  line_ = std::exchange(next_line_, next_line_ + row_.lines);
-  if (row_.ending == TableRow::Ending::open_quote) {
-    throw Error(quote(row_.cells.back()), fmt::format("row {}: this quote is never closed", line_));
+  if (split_.ending == TableRow::Ending::open_quote) {
+    throw Error(quote(split_.cells.back(), at_, next_line_),
+                fmt::format("row {}: this quote is never closed", next_line_));
   }
-  if (row_.bytes > limits::source_bytes) {
-    throw Error({id_}, fmt::format("row {} is longer than the limit of {} MB", line_,
+  if (split_.bytes > limits::source_bytes) {
+    throw Error({id_}, fmt::format("row {} is longer than the limit of {} MB", next_line_,
                                    limits::source_bytes >> 20));
   }
+  return true;
 }
 
 std::size_t Table::estimated_rows() const {
   const double share = static_cast<double>(dropped_bytes_ + at_) /
                        static_cast<double>(std::max(file_bytes_, dropped_bytes_ + filled_));
-  return static_cast<std::size_t>(static_cast<double>(line_) / share);
+  return static_cast<std::size_t>(static_cast<double>(next_line_) / share);
 }
 
 // The file's text is not kept, so a message gets a copy in which all other lines are empty.
-Span Table::quote(std::string_view part) const {
-  const std::string_view text = std::string_view(buffer_).substr(row_start_, at_ - row_start_);
+Span Table::quote(std::string_view part, std::size_t start, std::size_t line) const {
+  const std::string_view text(buffer_.data() + start, filled_ - start);
   const auto offset = static_cast<std::size_t>(part.data() - text.data());
-  std::string copy(line_ - 1, '\n');
+  std::string copy(line - 1, '\n');
   const auto begin = static_cast<std::uint32_t>(copy.size() + offset);
   copy += text.substr(0, text.find_first_of("\r\n", offset + part.size()));
   return {sources_.add(path_, std::move(copy)), begin,
@@ -230,8 +271,8 @@ Span Table::quote(std::string_view part) const {
 }
 
 Error Table::error(std::size_t column, std::string_view cause, std::string suggestion) const {
-  return Error(quote(cell(column)),
-               fmt::format("row {}, column `{}`: {}", line_, names_[column], cause),
+  return Error(quote(cell(column), starts_[row_], line()),
+               fmt::format("row {}, column `{}`: {}", line(), names_[column], cause),
                std::move(suggestion));
 }
 

@@ -1,7 +1,7 @@
 // The one reader of tables: traces, loaded data and observations.
 //
-// It goes through a file of any size a row at a time, in a buffer that stays in the cache. Cells
-// are views of that buffer, and only those that are asked for are converted.
+// It goes through a file of any size in a buffer that stays in the cache, and splits a batch of
+// rows at a time. Cells are views of that buffer, and only those that are asked for are converted.
 //
 //   Table table(sources, "edges.csv");
 //   while (table.next()) use(table.value(0, sort, sorts, terms), table.number(1));
@@ -14,6 +14,7 @@
 #include <cstdio>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -38,37 +39,58 @@ class Table {
   std::optional<std::size_t> find(std::string_view name) const;
 
   /// Moves to the next row that is not empty. Returns false at the end.
-  bool next();
+  bool next() { return ++row_ < rows_ || next_batch() > 0; }
   /// Of the current row, in the file.
-  std::size_t line() const { return line_; }
+  std::size_t line() const { return lines_[row_]; }
+
+  /// For going down one column after another: moves to the first of the rows after this batch, and
+  /// returns how many there are, or 0 at the end. `select` moves among them.
+  std::size_t next_batch();
+  void select(std::size_t row) { row_ = row; }
   /// How many rows there are if all are as long as those so far; for reserving memory.
   std::size_t estimated_rows() const;
 
-  /// Valid until the next row.
-  std::string_view cell(std::size_t column) const { return row_.cells[positions_[column]]; }
+  /// Valid until the next batch.
+  std::string_view cell(std::size_t column) const { return cells_of(column)[row_]; }
+
+  /// One column of a batch. It is small enough to live in registers.
+  struct Cells {
+    const char* text;
+    const std::uint32_t* bounds;
+    std::size_t stride;
+    char decimal_mark;
+
+    std::string_view operator[](std::size_t row) const {
+      const std::uint32_t* const cell = bounds + (row * stride);
+      return {text + cell[0], cell[1] - cell[0]};
+    }
+    /// The digits of a short number in plain notation; nothing for any other cell.
+    std::optional<Decimal> decimal(std::size_t row) const {
+      return padded_decimal((*this)[row], decimal_mark);
+    }
+    /// Converts such cells from `row` on, as far as they go and there is room. Returns how many.
+    std::size_t reals(std::size_t row, std::span<double> out) const;
+  };
+  Cells cells_of(std::size_t column) const {
+    return {buffer_.data(), &bounds_[2 * positions_[column]], 2 * width_, decimal_mark_};
+  }
 
   // These give unknown for a cell that is empty. So does `NA`, unless it may be a name.
 
   /// 1, 0, true, false, yes, no, T or F, in any letter case.
-  Value truth(std::size_t column) const {
-    const std::string_view text = cell(column);
-    if (text.size() == 1 && (text[0] | 1) == '1') return Value::truth(text[0] == '1');
-    return spelt_truth(column);
-  }
+  Value truth(std::size_t column) const;
   /// Canonical and finite.
   Value number(std::size_t column) const {
     const std::optional<Decimal> fast = decimal(column);
-    if (!fast) return spelt_number(column);
-    return fast->places == 0 ? Value::integer(fast->digits) : canonical(Value::real(fast->real()));
+    return fast ? fast->value() : spelt_number(column);
   }
   /// An element of the sort: a number, a name or a compound. Sorts::anything takes them all.
   Value value(std::size_t column, SortId sort, const Sorts& sorts, Terms& terms);
 
   /// Exact. Nothing if the cell is empty.
   std::optional<Time> time(std::size_t column) const;
-  /// The digits of a short number in plain notation; nothing for any other cell.
   std::optional<Decimal> decimal(std::size_t column) const {
-    return short_decimal(cell(column), decimal_mark_);
+    return cells_of(column).decimal(row_);
   }
 
   /// An Error at a cell of the current row: "row 3, column `x`: " and the cause.
@@ -81,11 +103,11 @@ class Table {
   void open(Span named_at);
   void refill();
   void read_header(const TableHints& hints);
-  bool split_plain();
+  void split_plain();
   bool split_any();
-  void take_row();
-  Span quote(std::string_view part) const;
-  Value spelt_truth(std::size_t column) const;
+  bool take_row();
+  Error misfit() const;
+  Span quote(std::string_view part, std::size_t start, std::size_t line) const;
   Value spelt_number(std::size_t column) const;
   Value spelt_value(std::size_t column, const Sort& sort, Terms& terms);
   std::string_view unread() const { return {buffer_.data() + at_, filled_ - at_}; }
@@ -108,9 +130,13 @@ class Table {
   std::vector<Span> name_spans_;
   Span header_;
 
-  TableRow row_;
-  std::size_t row_start_ = 0;
-  std::size_t line_ = 0;
+  std::size_t width_ = 0;
+  TableRow split_;                     ///< The latest row that was not plain.
+  std::vector<std::uint32_t> bounds_;  ///< Where each cell of the batch begins and ends.
+  std::vector<std::uint32_t> starts_;  ///< Of its rows.
+  std::vector<std::size_t> lines_;
+  std::size_t rows_ = 0;
+  std::size_t row_ = 0;
   std::size_t next_line_ = 1;
   absl::flat_hash_map<std::string, Value> known_terms_;
 };

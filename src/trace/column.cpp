@@ -1,8 +1,50 @@
 #include "trace/column.hpp"
 
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
 #include "trace/gallop.hpp"
 
 namespace ensue {
+namespace {
+
+// Faulting in small pages would take a fifth of the time in which a long table is read.
+template <class Vector>
+void reserve_in_huge_pages(Vector& items, std::size_t count) {
+  constexpr std::size_t page = std::size_t{2} << 20;
+  items.reserve(count);
+  void* first = items.data();
+  std::size_t bytes = count * sizeof items.front();
+  if (std::align(page, page, first, bytes) != nullptr) {
+    madvise(first, bytes / page * page, MADV_HUGEPAGE);
+  }
+}
+
+}  // namespace
+
+void Column::reserve(std::size_t values) {
+  reserve_in_huge_pages(cells_, values + 1);
+  if (!times_.empty()) reserve_in_huge_pages(times_, values);
+}
+
+void Column::set(std::span<const Tick> times, const double* numbers) {
+  const auto is_off_beat = [beat = beat_](Tick a, Tick b) { return b - a != beat; };
+  // Numbers that seldom change are better stored one by one.
+  const bool changes_often =
+      times.size() > 2 && numbers[0] != numbers[1] && numbers[1] != numbers[2];
+  if (!changes_often || beat_ == 0 || times.front() != latest_ + beat_ ||
+      std::ranges::adjacent_find(times, is_off_beat) != times.end()) {
+    for (const Tick time : times) set(time, Value::real(*numbers++));
+    return;
+  }
+  const std::size_t before = size();
+  cells_.resize(before + times.size());
+  std::memcpy(&cells_[before], numbers, times.size() * sizeof(Cell));
+  latest_ = times.back();
+}
 
 Column::Cell Column::pack_large(Value value) {
   if (large_.empty() || large_.back() != value.as_integer()) large_.push_back(value.as_integer());

@@ -8,6 +8,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "model/time.hpp"
@@ -33,8 +34,10 @@ class Column {
       set_off_beat(from, cell);
     }
   }
+  /// The same for many finite numbers, at times that rise.
+  void set(std::span<const Tick> times, const double* numbers);
   /// Saves copying, for a reader that knows how many values may come.
-  void reserve(std::size_t values) { cells_.reserve(values + 1); }
+  void reserve(std::size_t values);
   /// Multiplies every time, for a reader that finds that it needs finer ticks.
   void refine(Tick factor);
   /// Keeps only the latest value, as if it had always held.

@@ -31,11 +31,11 @@ std::string stored_text(const std::string& declarations, const std::string& path
         for (const Column* column : trace.columns_of(state)) {
           result += "; " + model.terms.text(column->atom()) + ":";
           std::size_t entry = column->find(clock.start);
-          result += " " + model.terms.text(column->value(entry));
+          result += " " + model.terms.text(canonical(column->value(entry)));
           while (++entry < column->size()) {
             if (column->value(entry) == column->value(entry - 1)) continue;
             result += fmt::format(", {} {}", clock.text(column->time(entry)),
-                                  model.terms.text(column->value(entry)));
+                                  model.terms.text(canonical(column->value(entry))));
           }
         }
       }
@@ -157,4 +157,30 @@ TEST_CASE("stored: JSON is read whatever the order of its keys, and checked") {
   CHECK(with_changes("[[2, [[0, true]]], [1, [[0, true]]]]").ends_with("or outside the trace"));
   CHECK(with_changes("[[1, [0, true]]]").starts_with("each of the `changes` must be"));
   CHECK(with_changes("0") == "`changes` must be a list");
+}
+
+TEST_CASE("stored: a long table gives each row's values, whichever way the row is read") {
+  std::mt19937 random(2);
+  std::string text = "time,p,x\n";
+  std::string p = "; p:";
+  std::string x = "; x:";
+  std::string latest_p;
+  std::string latest_x;
+  const auto note = [](std::string& all, std::string& latest, double time, const std::string& now) {
+    if (now != latest) all += latest.empty() ? " " + now : fmt::format(", {} {}", time, now);
+    latest = now;
+  };
+  for (int row = 0; row < 12'000; ++row) {
+    const double time = row + (row == 7'777 ? 0.25 : 0);
+    const bool is_odd = random() % 2'000 == 0;
+    const bool truth = random() % 3 == 0;
+    const std::string number = fmt::format("{}.5", row > 9'000 ? 1 : random() % 50);
+    text += is_odd ? fmt::format("{}, {}, \n", time, truth)
+                   : fmt::format("{},{:d},{}\n", time, truth, number);
+    note(p, latest_p, time, fmt::format("{}", truth));
+    note(x, latest_x, time, is_odd ? "unknown" : number);
+  }
+  const bool is_same =
+      stored_csv("state p\nstate x: real", text) == "[0, 12000) by rows" + p + x + ".";
+  CHECK(is_same);
 }

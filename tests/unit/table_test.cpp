@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <random>
 
 #include "table/term_text.hpp"
 
@@ -169,4 +170,23 @@ TEST_CASE("table: rows may cross the blocks in which a file is read") {
   }
   std::filesystem::remove(path);
   CHECK(right == rows);
+}
+
+TEST_CASE("table: the fast ways to read a number agree with the library's") {
+  std::mt19937 random(1);
+  const std::string letters = "00112233445566778899...--,e/:\x80\xB9";
+  int numbers = 0;
+  for (int i = 0; i < 50'000; ++i) {
+    std::string buffer(20, ' ');
+    for (char& c : buffer) c = letters[random() % letters.size()];
+    const std::string_view text(buffer.data(), random() % 11);
+    const std::optional<Decimal> fast = padded_decimal(text, '.');
+    const std::optional<Value> slow =
+        text.find('e') == std::string_view::npos ? plain_number(text) : std::nullopt;
+    numbers += fast ? 1 : 0;
+    if ((fast ? fast->value() : Value()) != (slow ? canonical(*slow) : Value())) {
+      FAIL(std::string(text));
+    }
+  }
+  CHECK(numbers > 5'000);
 }
