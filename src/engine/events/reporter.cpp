@@ -2,9 +2,19 @@
 
 namespace ensue {
 
+void report_constants(const World& world, Observer& observer) {
+  for (StateId state = 0; state < world.model().states.size(); ++state) {
+    if (!world.plan().constant[state] || !observer.follows(state)) continue;
+    world.relation(state).for_each_listed([&](Values arguments, Value value) {
+      const ColumnId column = observer.column(state, arguments);
+      if (column != none) observer.set(column, value);
+    });
+  }
+}
+
 Reporter::Reporter(const World& world, Observer& observer) : world_(world), observer_(observer) {
   for (StateId state = 0; state < world.model().states.size(); ++state) {
-    states_.push_back({observer.follows(state)});
+    states_.push_back({!world.plan().constant[state] && observer.follows(state)});
   }
 }
 
@@ -17,6 +27,7 @@ void Reporter::hold(Tick from, Tick to) {
   }
   if (!std::exchange(is_up_to_date_, true)) {
     observer_.clear();
+    report_constants(world_, observer_);
     for (StateId state = 0; state < states_.size(); ++state) {
       const Relation& relation = world_.relation(state);
       for (RowId row = 0; states_[state].is_followed && row < relation.rows().capacity(); ++row) {

@@ -9,6 +9,9 @@
 
 namespace ensue {
 
+/// Sets the columns of all constant states that the observer follows.
+void report_constants(const World& world, Observer& observer);
+
 class Reporter {
  public:
   Reporter(const World& world, Observer& observer);

@@ -1,5 +1,7 @@
 #include "engine/native/readout.hpp"
 
+#include "engine/events/reporter.hpp"
+
 namespace ensue::native {
 
 Readout::Readout(const World& world, const Blueprint& blueprint, const Memory& memory,
@@ -10,18 +12,6 @@ Readout::Readout(const World& world, const Blueprint& blueprint, const Memory& m
     Tap& tap = taps_.emplace_back(Tap{&outlet, state.type, {}});
     tap.atoms.reserve(outlet.size);
     for (std::uint32_t i = 0; i < outlet.size; ++i) tap.atoms.push_back({i, none, state.fallback});
-  }
-}
-
-void Readout::report_facts() {
-  for (StateId state = 0; state < world_.model().states.size(); ++state) {
-    if (!world_.plan().constant[state] || !observer_.follows(state)) continue;
-    const Relation& relation = world_.relation(state);
-    for (RowId row = 0; row < relation.rows().capacity(); ++row) {
-      const ColumnId column =
-          relation.is_listed(row) ? observer_.column(state, relation.rows()[row]) : none;
-      if (column != none) observer_.set(column, relation.value(row));
-    }
   }
 }
 
@@ -50,7 +40,7 @@ inline Value Readout::value_of(const Tap& tap, std::size_t position) const {
 void Readout::report() {
   if (!std::exchange(has_begun_, true)) {
     observer_.clear();
-    report_facts();
+    report_constants(world_, observer_);
   }
   for (Tap& tap : taps_) {
     const StateId state = tap.outlet->state;

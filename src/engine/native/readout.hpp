@@ -25,7 +25,6 @@ class Readout {
     std::vector<Atom> atoms;  ///< Without those that the observer has declined.
   };
 
-  void report_facts();
   Word output(std::uint32_t place, std::size_t position) const;
   Value value_of(const Tap& tap, std::size_t position) const;
 

@@ -19,9 +19,23 @@ Relation::Relation(const Model& model, StateId state)
 }
 
 Value Relation::read_unlisted(Values arguments) const {
+  if (fixed_facts_) {
+    const std::int64_t position = fixed_facts_->layout().position(arguments);
+    if (position >= 0) return fixed_facts_->value(position);
+  }
   if (fallback_.is_false()) return fallback_;
   if (misfit(arguments) == none) return model_.fallback(state_, arguments);
   return model_.states[state_].type == Type::truth ? Value::truth(false) : Value();
+}
+
+void Relation::for_each_listed(absl::FunctionRef<void(Values, Value)> visit) const {
+  for (RowId row = 0; row < rows_.capacity(); ++row) {
+    if (is_listed(row)) visit(rows_[row], values_[row]);
+  }
+  for (std::size_t i = 0; fixed_facts_ && i < fixed_facts_->layout().size(); ++i) {
+    if (fixed_facts_->value(i) != fallback_)
+      visit(fixed_facts_->layout().atom(i), fixed_facts_->value(i));
+  }
 }
 
 std::pair<RowId, bool> Relation::insert(Values arguments) {
@@ -53,6 +67,7 @@ void Relation::file(RowId row) {
 }
 
 std::uint32_t Relation::index_by(const Projection& projection) {
+  if (fixed_facts_) return fixed_facts_->index_by(projection);
   const auto known = std::ranges::find(indexes_, projection, &Index::projection);
   if (known != indexes_.end()) return known - indexes_.begin();
   Index& index = indexes_.emplace_back(Index{projection});

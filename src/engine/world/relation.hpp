@@ -1,8 +1,10 @@
 // The atoms of one state as they are now. An atom without a row holds its fallback.
 #pragma once
 
+#include <memory>
 #include <vector>
 
+#include "engine/world/fixed_facts.hpp"
 #include "engine/world/rows.hpp"
 #include "plan/match.hpp"
 
@@ -11,6 +13,12 @@ namespace ensue {
 class Relation {
  public:
   Relation(const Model& model, StateId state);
+
+  /// A large constant state keeps its atoms there, and has no rows.
+  FixedFacts* fixed_facts() const { return fixed_facts_.get(); }
+  void use_fixed_facts() { fixed_facts_ = std::make_unique<FixedFacts>(model_, state_); }
+  /// Calls `visit(arguments, value)` for each atom that holds something other than its fallback.
+  void for_each_listed(absl::FunctionRef<void(Values, Value)> visit) const;
 
   const Rows& rows() const { return rows_; }
   Value value(RowId row) const { return values_[row]; }
@@ -74,6 +82,7 @@ class Relation {
   std::vector<Value> values_;
   std::vector<Marks> marks_;
   std::vector<Index> indexes_;
+  std::unique_ptr<FixedFacts> fixed_facts_;
 };
 
 }  // namespace ensue

@@ -56,6 +56,7 @@ class Search {
   struct Probe {
     Value status;
     Buckets::Bucket bucket;
+    const std::uint32_t* order = nullptr;  ///< Among fixed facts, the bucket is a range of this.
   };
 
   // Takes a step that may give several bindings, and the rest of the join for each.
@@ -148,36 +149,51 @@ class Search {
     if (step.index == none) step.index = relation.index_by(step.matcher.projection);
     Value status = Value::truth(true);
     Hash hash = 0;
-    for (const ExprId part : step.matcher.key) {
+    Value first;
+    for (const ExprId& part : step.matcher.key) {
       const Value value = world_.argument(part);
+      if (&part == step.matcher.key.data()) first = value;
       status = worse_if_failed(status, value);
       hash = mix(hash, value);
     }
     if (!status.is_true()) return {status, {.size = UINT32_MAX}};
     if (atom.op == Op::holds) hash = mix(hash, Value::truth(step.literal.positive));
-    return {status, relation.index(step.index).find(hash)};
+    if (relation.fixed_facts() == nullptr) return {status, relation.index(step.index).find(hash)};
+    const FixedFacts::Range range = relation.fixed_facts()->find(step.index, first, hash);
+    return {status, {range.first, range.end - range.first}, range.order};
   }
 
   template <class Then>
   bool scan(const Step& step, Probe probe, const Then& next) {
     if (!probe.status.is_true()) return despite(step, probe.status, next);
     const Relation& relation = world_.relation(model_[step.literal.formula].ref);
+    if (const FixedFacts* const facts = relation.fixed_facts()) {
+      const FixedFacts::Range range{probe.bucket.first, probe.bucket.first + probe.bucket.size,
+                                    probe.order};
+      const Value fallback = model_.states[model_[step.literal.formula].ref].fallback;
+      world_.effort_ += probe.bucket.size;
+      for (std::uint32_t i = range.first; i < range.end; ++i) {
+        const Value value = facts->value(range[i]);
+        if (value != fallback && matches(step, facts->layout().atom(range[i]), value) &&
+            !next(false))
+          return false;
+      }
+      return true;
+    }
     for (RowId row = probe.bucket.first; row != none; row = relation.index(step.index).next(row)) {
       ++world_.effort_;
-      if (matches(step, relation, row) && !next(false)) return false;
+      if (matches(step, relation.rows()[row], relation.value(row)) && !next(false)) return false;
     }
     return true;
   }
 
-  bool matches(const Step& step, const Relation& relation, RowId row) {
+  bool matches(const Step& step, Values arguments, Value value) {
     const std::vector<Match>& parts = step.matcher.matches;
-    const Values arguments = relation.rows()[row];
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       if (!world_.match(parts[i], arguments[i])) return false;
     }
-    return parts.size() > arguments.size()
-               ? world_.match(parts.back(), relation.value(row))
-               : relation.value(row) == Value::truth(step.literal.positive);
+    return parts.size() > arguments.size() ? world_.match(parts.back(), value)
+                                           : value == Value::truth(step.literal.positive);
   }
 
   bool merge(Step& step, Next next) {

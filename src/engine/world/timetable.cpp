@@ -53,6 +53,7 @@ class Preparation {
       : world_(world), plan_(world.plan()), model_(world.model()), facts_(model_.states.size()) {}
 
   Timetable run() {
+    count_setters();
     for (const Graph::VertexId vertex : plan_.order) {
       const auto [kind, index] = plan_.graph.vertices()[vertex];
       const Clause& clause = plan_.graph.clause(vertex);
@@ -62,6 +63,7 @@ class Preparation {
         } else if (plan_.constant[vertex] && plan_.constant[clause.effects[0].state]) {
           add_instances(clause, nullptr, model_.start, [] { return Intervals(); });
         }
+        close_facts(clause);
       });
     }
     Timetable timetable{make_clock(), {}};
@@ -78,6 +80,37 @@ class Preparation {
   }
 
  private:
+  // A definition by cases may read its own earlier cases, so it needs rows that can be read at
+  // once.
+  void count_setters() {
+    open_effects_.resize(model_.states.size());
+    for (const Graph::VertexId vertex : plan_.order) {
+      for (const Effect& effect : plan_.graph.clause(vertex).effects) ++open_effects_[effect.state];
+    }
+    for (StateId id = 0; id < model_.states.size(); ++id) {
+      const State& state = model_.states[id];
+      if (plan_.fixed[id] && !world_.relation(id).rows().is_small() && state.closed.empty() &&
+          model_.sorts.count(state.arguments) <= INT64_MAX &&
+          (state.role == State::Role::declared || open_effects_[id] == 1)) {
+        world_.relation(id).use_fixed_facts();
+      }
+    }
+  }
+
+  void close_facts(const Clause& clause) {
+    FirstError error;
+    for (const Effect& effect : clause.effects) {
+      FixedFacts* const facts = world_.relation(effect.state).fixed_facts();
+      if (--open_effects_[effect.state] > 0 || facts == nullptr) continue;
+      facts->close([&](Values arguments, FixedFacts::Statement one, FixedFacts::Statement other) {
+        error.offer(conflict_on(world_, atom_of(effect.state, arguments),
+                                {{{one.clause}, one.value}, {{other.clause}, other.value}},
+                                model_.start.text()));
+      });
+    }
+    error.raise();
+  }
+
   void add_setting(const Setting& setting) {
     const auto is_clocked = [&](ExprId id) { return follows_clock(model_, id); };
     const Table table = setting.loaded ? &setting.rows : nullptr;
@@ -189,7 +222,9 @@ class Preparation {
         const Time when = is_fact ? now : std::max(now, times.front().from);
         error.offer(failure_in(world_, clause, value, when.text()));
       } else if (is_fact && (value.is_definite() || effect.guard == none)) {
-        facts.push_back({atom_of(effect.state, arguments_), value});
+        FixedFacts* const fixed = world_.relation(effect.state).fixed_facts();
+        fixed != nullptr ? fixed->state(arguments_, {&clause, value})
+                         : facts.push_back({atom_of(effect.state, arguments_), value});
       } else if (value.is_definite()) {
         for (const Interval& part : times) {
           add_input(clause, part, {atom_of(effect.state, arguments_), value});
@@ -259,6 +294,7 @@ class Preparation {
   const Plan& plan_;
   const Model& model_;
   std::vector<std::vector<const Clause*>> facts_;  ///< By state and row: who stated it.
+  std::vector<std::size_t> open_effects_;          ///< By state: those that are still to set it.
   std::deque<Draft> drafts_;
   std::size_t assignments_ = 0;
   Tuple arguments_;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/inlined_vector.h>
+
 #include <absl/functional/function_ref.h>
 
 #include <memory>
@@ -14,8 +14,6 @@
 #include "plan/plan.hpp"
 
 namespace ensue {
-
-using Tuple = absl::InlinedVector<Value, 4>;
 
 struct AtomId {
   StateId state = none;

@@ -83,18 +83,18 @@ class Aggregate {
     std::optional<Candidates> few =
         is_in_loop ? finder.all(question_, most_unrolled_in_loop) : std::nullopt;
     Candidates candidates = few ? std::move(*few) : finder.find(question_, level_);
-    const bool is_unrolled = few || candidates.size <= (is_in_loop ? 0 : Layout::most_unrolled);
-    if (has_lanes_ && !is_unrolled && !is_in_loop) {
+    const bool is_short = few || candidates.size <= (is_in_loop ? 0 : most_unrolled);
+    if (has_lanes_ && !is_short && !is_in_loop) {
       candidates = finder.all(question_, SIZE_MAX).value_or(candidates);
     } else if (node_.op >= Op::sum && node_.op <= Op::mean) {
-      put_in_order(candidates, has_lanes_ && !is_unrolled);
+      put_in_order(candidates, has_lanes_ && !is_short);
     }
-    for (std::size_t i = 0; is_unrolled && i < candidates.size; ++i) {
+    for (std::size_t i = 0; is_short && i < candidates.size; ++i) {
       Levels levels(level_);
-      for (const Column& column : candidates.columns) levels.bind(column.variable, column[i]);
+      for (const Column& column : candidates.columns) levels.bind(column, i);
       add_member(levels, candidates, guard_, has_lanes_ ? position_of(candidates, i) : 0);
     }
-    if (is_unrolled) return;
+    if (is_short) return;
 
     loop_ = algebra_.loop(level_.scope, candidates.row_starts);
     if (has_lanes_ && is_in_loop) mark_breaks(candidates);
@@ -126,7 +126,7 @@ class Aggregate {
 
   std::size_t position_of(const Candidates& candidates, std::size_t i) const {
     const auto column = std::ranges::find(candidates.columns, keys_[0], &Column::variable);
-    return model_.sort_of(keys_[0]).position((*column)[i]);
+    return column->place(i);
   }
 
   // Rounding depends on the order of the terms, which is that of the sorts within each row.
@@ -140,20 +140,19 @@ class Aggregate {
     };
     const auto is_before = [&](std::uint32_t a, std::uint32_t b) {
       for (const Column* column : columns) {
-        const Sort& sort = model_.sort_of(column->variable);
-        const Value x = (*column)[a];
-        const Value y = (*column)[b];
-        if (x == y) continue;
-        return sort.is_finite() ? rank(sort.position(x)) < rank(sort.position(y))
-                                : model_.terms.compare(x, y) < 0;
+        const std::strong_ordering order = column->sort().is_finite()
+                                               ? rank(column->place(a)) <=> rank(column->place(b))
+                                               : model_.terms.compare((*column)[a], (*column)[b]);
+        if (order != std::strong_ordering::equal) return order == std::strong_ordering::less;
       }
       return false;
     };
     std::vector<std::uint32_t> order(candidates.size);
     std::iota(order.begin(), order.end(), 0);
     for (std::size_t row = 0; row + 1 < candidates.row_starts.size(); ++row) {
-      std::sort(order.data() + candidates.row_starts[row],
-                order.data() + candidates.row_starts[row + 1], is_before);
+      const std::span members(order.data() + candidates.row_starts[row],
+                              order.data() + candidates.row_starts[row + 1]);
+      if (!std::ranges::is_sorted(members, is_before)) std::ranges::sort(members, is_before);
     }
     if (!std::ranges::is_sorted(order)) candidates.keep(order);
   }

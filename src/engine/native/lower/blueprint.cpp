@@ -70,7 +70,7 @@ bool grow_layouts(Expressions& expressions, const Rule& rule) {
     }
     if (ranks.empty()) continue;
     ranks.insert(ranks.end(), layout.ranks().begin(), layout.ranks().end());
-    layout.hold_only(std::move(ranks));
+    layout.hold_only(ranks);
     has_grown = true;
   }
   return has_grown;
@@ -93,7 +93,7 @@ void choose_layouts(Expressions& expressions, const Timetable& timetable) {
   for (StateId state = 0; state < model.states.size(); ++state) {
     std::optional<Layout>& layout = expressions.layouts[state];
     if (is_sparse[state]) {
-      layout->hold_only(std::move(ranks[state]));
+      layout->hold_only(ranks[state]);
     } else if (layout && layout->size() > limits::atoms) {
       throw Obstacle{model.states[state].span,
                      fmt::format("`{}` might have too many atoms", model.name_of(state))};

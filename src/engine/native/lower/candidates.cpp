@@ -111,7 +111,7 @@ std::optional<Candidates> Finder::all(const Question& question, std::size_t most
     if (world_.plan().carried[variable]) {
       found.carried.push_back(variable);
     } else {
-      found.columns.push_back({variable});
+      found.columns.emplace_back(variable, model_.sort_of(variable));
       sorts.push_back(model_.variables[variable].sort);
     }
   }
@@ -119,12 +119,12 @@ std::optional<Candidates> Finder::all(const Question& question, std::size_t most
   if (found.size > most) return std::nullopt;
   found.row_starts.push_back(found.size);
   if (sorts.size() == 1) {
-    found.columns[0].whole = &model_.sorts[sorts[0]];
+    found.columns[0] = Column::whole(found.columns[0].variable, model_.sorts[sorts[0]]);
     return found;
   }
   for (std::size_t position = 0; position < found.size; ++position) {
     const std::vector<Value> tuple = model_.sorts.tuple(sorts, position);
-    for (std::size_t i = 0; i < tuple.size(); ++i) found.columns[i].values.push_back(tuple[i]);
+    for (std::size_t i = 0; i < tuple.size(); ++i) found.columns[i].add(tuple[i]);
   }
   return found;
 }
@@ -143,7 +143,7 @@ Candidates Finder::find(const Question& question, const Level& outer) {
   Candidates found{.proved = literals};
   for (const VariableId variable : question.variables) {
     if (own.contains(variable)) {
-      found.columns.push_back({variable});
+      found.columns.emplace_back(variable, model_.sort_of(variable));
     } else {
       found.carried.push_back(variable);
     }
@@ -162,7 +162,7 @@ Candidates Finder::find(const Question& question, const Level& outer) {
   const auto search = [&] {
     world_.search(join, [&](bool doubtful) {
       if (doubtful) found.proved.clear();
-      for (Column& column : found.columns) column.values.push_back(world_[column.variable]);
+      for (Column& column : found.columns) column.add(world_[column.variable]);
       if (++found.size <= limits::atoms) return true;
       throw Obstacle{question.span, "it has too many instances that might hold"};
     });

@@ -36,7 +36,7 @@ class Expressions {
   Lowered tabulate(const Level& level, const VariableSet& variables, Type type, Span span,
                    absl::FunctionRef<Value()> value_at);
   ScopeId scope_of(const Layout& layout) {
-    return layout.is_unrolled() ? root : algebra.loop(layout.size());
+    return is_unrolled(layout) ? root : algebra.loop(layout.size());
   }
   /// The position in a layout at which some arguments lie, or Layout::unheld or Layout::outside.
   Lowered place(StateId state, std::span<const ExprId> arguments, Level& level, NodeId guard);

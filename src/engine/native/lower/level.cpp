@@ -4,10 +4,23 @@
 
 namespace ensue::native {
 
+Column Column::whole(VariableId bound, const Sort& sort) {
+  Column column(bound, sort);
+  column.is_whole_ = true;
+  return column;
+}
+
+bool Column::is_uniform() const {
+  return !is_whole_ && std::ranges::adjacent_find(places_, std::not_equal_to()) == places_.end() &&
+         std::ranges::adjacent_find(values_, std::not_equal_to()) == values_.end();
+}
+
 Column Column::picked(std::span<const std::uint32_t> positions) const {
-  Column picks{variable};
-  picks.values.reserve(positions.size());
-  for (const std::uint32_t position : positions) picks.values.push_back((*this)[position]);
+  Column picks(variable, *sort_);
+  if (sort_->is_finite()) picks.places_.reserve(positions.size());
+  for (const std::uint32_t position : positions) {
+    sort_->is_finite() ? picks.add_place(place(position)) : picks.add((*this)[position]);
+  }
   return picks;
 }
 
@@ -29,6 +42,21 @@ Level& Level::owner(const VariableSet& variables, const Level* last) {
   };
   if (outer == nullptr || this == last || std::ranges::any_of(variables, is_own)) return *this;
   return outer->owner(variables, last);
+}
+
+std::vector<Word> Level::places_of(VariableId variable) const {
+  std::vector<Word> found(size);
+  const auto own = std::ranges::find(columns, variable, &Column::variable);
+  if (own != columns.end()) {
+    for (std::size_t i = 0; i < size; ++i) found[i] = own->place(i);
+    return found;
+  }
+  const std::vector<Word> around = outer->places_of(variable);
+  if (row_starts.empty()) return around.size() == size ? around : std::vector(size, around[0]);
+  for (std::size_t row = 0; row < around.size(); ++row) {
+    std::fill(found.data() + row_starts[row], found.data() + row_starts[row + 1], around[row]);
+  }
+  return found;
 }
 
 void Level::each(World& world, const VariableSet& variables,
@@ -57,12 +85,8 @@ Levels::Levels(Level& outer) { levels_.push_back({&outer, outer.scope, outer.siz
 void Levels::enter(ScopeId scope, std::size_t size, std::vector<Column> columns,
                    std::vector<Word> row_starts) {
   std::erase_if(columns, [&](const Column& column) {
-    const auto& values = column.values;
-    if (values.empty() || std::ranges::adjacent_find(values, std::not_equal_to()) != values.end()) {
-      return false;
-    }
-    bind(column.variable, values.front());
-    return true;
+    if (column.is_uniform()) bind(column, 0);
+    return column.is_uniform();
   });
   levels_.push_back({&last(), scope, size, std::move(row_starts), std::move(columns)});
 }

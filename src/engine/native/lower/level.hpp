@@ -15,15 +15,44 @@
 
 namespace ensue::native {
 
-struct Column {
-  VariableId variable;
-  std::vector<Value> values = {};  ///< A single one stands for all positions.
-  const Sort* whole = nullptr;     ///< In their place: each element, in order.
+inline bool have_same_order(const Sort& a, const Sort& b) {
+  return &a == &b ||
+         (a.shape == b.shape && a.first == b.first && a.size == b.size && a.elements == b.elements);
+}
 
+/// What a variable is at each position of a loop. If there is one value, it stands for all.
+class Column {
+ public:
+  Column(VariableId bound, const Sort& sort) : variable(bound), sort_(&sort) {}
+  /// Each element of a finite sort, in order.
+  static Column whole(VariableId bound, const Sort& sort);
+
+  VariableId variable;
+
+  const Sort& sort() const { return *sort_; }
+  bool is_whole() const { return is_whole_; }
+  /// Whether it has the same value everywhere.
+  bool is_uniform() const;
+  /// In its sort, if that is finite.
+  std::uint32_t place(std::size_t position) const {
+    return is_whole_ ? position : places_[places_.size() == 1 ? 0 : position];
+  }
   Value operator[](std::size_t position) const {
-    return whole != nullptr ? (*whole)[position] : values[values.size() == 1 ? 0 : position];
+    return sort_->is_finite() ? (*sort_)[place(position)]
+                              : values_[values_.size() == 1 ? 0 : position];
+  }
+
+  void add_place(std::uint32_t place) { places_.push_back(place); }
+  void add(Value value) {
+    sort_->is_finite() ? add_place(sort_->position(value)) : values_.push_back(value);
   }
   Column picked(std::span<const std::uint32_t> positions) const;
+
+ private:
+  const Sort* sort_;
+  bool is_whole_ = false;
+  std::vector<std::uint32_t> places_;
+  std::vector<Value> values_;  ///< Of an infinite sort.
 };
 
 /// Some more variables, bound within those of the levels around it.
@@ -49,6 +78,8 @@ struct Level {
   const Lowered* carried_by(VariableId variable) const;
   /// The innermost level that binds one of the variables; failing that `last`, or the outermost.
   Level& owner(const VariableSet& variables, const Level* last = nullptr);
+  /// The places of a variable in its finite sort, at each position of this level.
+  std::vector<Word> places_of(VariableId variable) const;
   /// Calls `visit` for each position, with these variables bound in the world.
   void each(World& world, const VariableSet& variables, absl::FunctionRef<void()> visit) const;
 };
@@ -63,7 +94,10 @@ class Levels {
 
   Level& first() { return levels_.front(); }
   Level& last() { return levels_.back(); }
-  void bind(VariableId variable, Value value) { first().columns.push_back({variable, {value}}); }
+  /// To the value that the column has at one position.
+  void bind(const Column& column, std::uint32_t position) {
+    first().columns.push_back(column.picked({&position, 1}));
+  }
   /// Goes into a loop, in which each column has a value for each position.
   void enter(ScopeId scope, std::size_t size, std::vector<Column> columns,
              std::vector<Word> row_starts = {});

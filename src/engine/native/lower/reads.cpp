@@ -18,16 +18,32 @@ Lowered Expressions::place(StateId state, std::span<const ExprId> arguments, Lev
     const VariableSet variables = traits.free_in(arguments);
     Level& home = level.owner(variables);
     std::vector<std::uint32_t> key = sorts;
-    for (const ExprId id : arguments) {
-      const bool is_bare = model[id].op == Op::variable;
-      key.insert(key.end(), {is_bare ? model[id].ref : none, is_bare ? none : id});
-      const Sort* const whole = is_bare ? home.column_of(model[id].ref)->whole : nullptr;
-      if (whole != nullptr && layout.follows(*whole)) {
+    bool are_places = true;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const Expr& argument = model[arguments[i]];
+      const Column* const column =
+          argument.op == Op::variable ? home.column_of(argument.ref) : nullptr;
+      if (column != nullptr && column->is_whole() && follows(layout, column->sort())) {
         return {Type::integer, algebra.position(home.scope)};
       }
+      key.insert(key.end(), {column != nullptr ? argument.ref : none,
+                             column != nullptr ? none : arguments[i]});
+      are_places =
+          are_places && column != nullptr && have_same_order(column->sort(), *layout.sorts()[i]);
     }
     if (layout.is_sparse()) key.push_back(state);
     if (const auto known = home.places.find(key); known != home.places.end()) return known->second;
+    if (are_places && !arguments.empty()) {
+      std::vector<Word> ranks = home.places_of(model[arguments[0]].ref);
+      for (std::size_t i = 1; i < arguments.size(); ++i) {
+        const std::size_t size = layout.sorts()[i]->size;
+        std::ranges::transform(ranks, home.places_of(model[arguments[i]].ref), ranks.begin(),
+                               [&](Word rank, Word place) { return (rank * size) + place; });
+      }
+      for (Word& rank : ranks) rank = layout.position(static_cast<std::int64_t>(rank));
+      return home.places[key] = {Type::integer,
+                                 algebra.column(home.scope, Rep::integer, std::move(ranks))};
+    }
     Tuple values;
     return home.places[key] = tabulate(home, variables, Type::integer, {}, [&] {
              const Value status = world.gather(arguments, values);
@@ -76,7 +92,7 @@ Lowered Expressions::at(StateId state, NodeId position) {
   const NodeId is_held = algebra.at_most(algebra.integer(0), position);
   if (held.empty() || is_held == no) return unheld;
   Lowered found = held.front();
-  if (layouts[state]->is_unrolled()) {
+  if (is_unrolled(*layouts[state])) {
     const Bounds bounds = algebra.bounds(position);
     const auto first = static_cast<std::size_t>(std::max(bounds.lowest, 0.0));
     found = held[std::min(first, held.size() - 1)];
@@ -99,7 +115,7 @@ void Expressions::hold_facts(StateId state, Span span) {
     throw Obstacle{span, "it looks up facts of large or mixed sorts by arguments that change"};
   }
   const Layout& layout = layouts[state].emplace(model, state);
-  const Level level{.scope = scope_of(layout), .size = layout.is_unrolled() ? 1 : layout.size()};
+  const Level level{.scope = scope_of(layout), .size = is_unrolled(layout) ? 1 : layout.size()};
   for (std::size_t position = 0; position < layout.size();) {
     cells[state].push_back(tabulate(level, {}, declared.type, span, [&] {
       return world.relation(state).read(layout.atom(position++));

@@ -36,7 +36,7 @@ States::States(Expressions& expressions, const Timetable& timetable,
     slot.is_direct =
         slot.deliveries.size() <= 1 &&
         (!model_.states[state].persistent || delays[state].empty() || delays[state][0] == 1);
-    slots_[state].assign(layout->is_unrolled() ? layout->size() : 1, slot);
+    slots_[state].assign(is_unrolled(*layout) ? layout->size() : 1, slot);
     expressions.cells[state].resize(slots_[state].size());
   }
   std::size_t position = 0;
@@ -66,7 +66,7 @@ States::Slot& States::slot_of(const Assignment& assignment, std::size_t& positio
   const auto [state, row] = assignment.atom;
   const Layout& layout = *expressions_.layouts[state];
   position = layout.position(expressions_.world.relation(state).rows()[row]);
-  return slots_[state][layout.is_unrolled() ? std::exchange(position, 0) : 0];
+  return slots_[state][is_unrolled(layout) ? std::exchange(position, 0) : 0];
 }
 
 NodeId States::is_in_phase(const Feed& feed) {
@@ -90,7 +90,7 @@ void States::add_input(const Input& input, Feed feed) {
     if (slot.is_direct) continue;
     const State& state = model_.states[assignment.atom.state];
     const Layout& layout = *expressions_.layouts[assignment.atom.state];
-    if (is_fast && layout.is_unrolled()) {
+    if (is_fast && is_unrolled(layout)) {
       slot.periodic.push_back({is_on, algebra_.known(assignment.value, state.type).value});
       continue;
     }
