@@ -160,7 +160,7 @@ TEST_CASE("json: exact times, and all that repeats the run") {
   for (const char c : weather_model) saved_on_windows += c == '\n' ? "\r\n" : std::string(1, c);
   CHECK(written(saved_on_windows) == json);
   CHECK(written(weather_model + "# edited") != json);
-  json.erase(json.find("\"hash\":\"") + 8, 16);
+  json.erase(json.find(R"("hash":")") + 8, 16);
   json.erase(0, json.find("\"model\""));
   CHECK(json == R"json("model": {"hash":"","path":"m.ens"},
 "seed": 7,
