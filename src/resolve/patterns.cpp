@@ -14,9 +14,9 @@ namespace ensue {
 namespace resolve {
 namespace {
 
-using Shape = Pattern::Shape;
-
 class PatternReader {
+  using Shape = Pattern::Shape;
+
  public:
   /// `special` may give its own reading of any part.
   using Special = std::function<std::optional<Pattern>(const Node&)>;
@@ -141,7 +141,8 @@ Pattern shown_pattern(Context& context, const Node& node) {
         part.is_named() ? context.declares(part.text, Tag::parameter) && !context.is_element(part)
                         : !part.is(Tag::disjunction);
     if (!is_value) return std::nullopt;
-    return Pattern{.shape = Shape::constant, .constant = canonical(constant_value(context, part))};
+    return Pattern{.shape = Pattern::Shape::constant,
+                   .constant = canonical(constant_value(context, part))};
   };
   return PatternReader(context.model, special).atom(node);
 }

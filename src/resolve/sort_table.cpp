@@ -190,6 +190,7 @@ Diagnostic outside_sort(const Model& model, Value value, SortId sort, Span span)
   }
   if (advice.empty() && wanted.is_finite() && wanted.size > 0) {
     std::vector<std::string> first;
+    first.reserve(elements_listed);
     for (std::size_t i = 0; i < std::min(wanted.size, elements_listed); ++i) {
       first.push_back(model.terms.text(wanted[i]));
     }

@@ -59,6 +59,8 @@ class Typing {
   std::unordered_set<VariableId> guessed_variables_;
 };
 
+constexpr bool is_numeric(Type type) { return type == Type::integer || type == Type::real; }
+
 /// The type that holds both: a real for an integer and a real, `any` for a number and a term.
 Type wider(Type a, Type b);
 

@@ -139,8 +139,9 @@ std::string advise_on_statement(std::string_view rest) {
 }
 
 std::string_view last_word(std::string_view text) {
-  const auto start = std::find_if_not(text.rbegin(), text.rend(), is_word_byte).base();
-  return {start, text.end()};
+  std::size_t start = text.size();
+  while (start > 0 && is_word_byte(text[start - 1])) --start;
+  return text.substr(start);
 }
 
 // `read` is the statement up to the end of its last token.
