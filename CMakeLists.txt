@@ -29,7 +29,7 @@ pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "/src/(cli/main\\.cpp|engine/native/llvm/)")
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli/main\\.cpp|engine/native/llvm/|picture/graphviz/|view/http/)")
 add_library(ensue_library STATIC ${library_sources})
 target_include_directories(ensue_library PUBLIC src PRIVATE .)
 target_compile_definitions(ensue_library PRIVATE ENSUE_VERSION="${PROJECT_VERSION}")
@@ -44,6 +44,17 @@ add_dependencies(ensue_library ensue_compiler)
 set_property(SOURCE src/engine/native/kernel/program.cpp PROPERTY
   COMPILE_DEFINITIONS ENSUE_COMPILER_PLUGIN="$<TARGET_FILE_NAME:ensue_compiler>")
 set(CMAKE_BUILD_RPATH "$ORIGIN" "$ORIGIN/..")
+
+# A smaller plug-in: one source file around one library.
+function(ensue_plugin name source library)
+  add_library(${name} MODULE ${source})
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${name} PRIVATE ${library})
+  add_dependencies(ensue_library ${name})
+endfunction()
+add_subdirectory(src/picture)
+add_subdirectory(src/view)
 
 add_executable(ensue src/cli/main.cpp)
 target_link_libraries(ensue PRIVATE ensue_library)

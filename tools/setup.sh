@@ -7,7 +7,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(
   cmake ninja-build g++ pkg-config tao-pegtl-dev libboost-graph-dev libfmt-dev doctest-dev
   llvm-19-dev libcli11-dev nlohmann-json3-dev librandom123-dev libsleef-dev libabsl-dev
-  libutf8proc-dev libtbb-dev libzstd-dev zlib1g-dev
+  libutf8proc-dev libtbb-dev libzstd-dev zlib1g-dev libgraphviz-dev libcpp-httplib-dev
 )
 
 is_debian() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }

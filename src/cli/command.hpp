@@ -70,6 +70,7 @@ class Command {
 
 std::unique_ptr<Command> make_run();
 std::unique_ptr<Command> make_graph();
+std::unique_ptr<Command> make_view();
 
 /// The whole program, given its arguments without its own name.
 Status run_program(const std::vector<std::string>& arguments, Session& session);

@@ -3,33 +3,38 @@
 
 #include "cli/model_file.hpp"
 #include "cli/options.hpp"
+#include "picture/graph.hpp"
 #include "report/dot.hpp"
 
 namespace ensue::cli {
 namespace {
+
+constexpr std::size_t most_graph_parts = 2'000;
 
 class GraphCommand : public Command {
  public:
   Manual manual() override {
     std::vector<Option> options{
         model_argument(path_),
-        {"-o,--output", "FILE", "A .dot file, or - for standard output (default)",
+        {"-o,--output", "FILE", "An .svg or .dot file, or - for DOT on standard output (default)",
          [this](const auto& text) { output_ = text; }}};
     shared_.add_overrides(options);
     return {
         "graph",
-        "Write the dependency graph of a model for Graphviz",
+        "Draw the dependency graph of a model",
         std::move(options),
-        {"ensue graph model.ens -o model.dot", "ensue graph model.ens | dot -Tsvg > model.svg"}};
+        {"ensue graph model.ens -o model.svg", "ensue graph model.ens | dot -Tpdf > model.pdf"}};
   }
 
   Status execute(Session& session) override {
-    if (output_ != "-" && ending_of(output_) != ".dot") {
+    const bool draws = ending_of(output_) == ".svg";
+    if (output_ != "-" && !draws && ending_of(output_) != ".dot") {
       throw Error({}, fmt::format("cannot tell what to write to {}", output_),
-                  "give the name the ending .dot; Graphviz's `dot` makes pictures from that");
+                  "give the name the ending .svg or .dot");
     }
     const ModelFile file(session, path_, shared_.overrides);
-    const std::string text = dot_text(Plan(file.model()));
+    const Plan plan(file.model());
+    const std::string text = draws ? picture::draw_graph(plan, most_graph_parts) : dot_text(plan);
     OutputFiles files(session.sources);
     (output_ == "-" ? session.out.output : files.open(output_)).write(text);
     files.commit();

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "legacy/lt/display.hpp"
 #include "legacy/prolog/text.hpp"
 #include "resolve/load.hpp"
 
@@ -20,18 +21,26 @@ std::optional<Pattern> pattern_with_number(const Model& model, const std::string
 
 }  // namespace
 
-ModelFile::ModelFile(Session& session, const std::string& path, const Overrides& overrides) {
+void require_model_ending(const std::string& path) {
   const std::string ending = ending_of(path);
-  if (ending == ".lt") {
-    leadsto_.emplace(legacy::load_lt(session.sources, path, overrides));
-    session.report(leadsto_->warnings);
-  } else if (ending == ".csv" || ending == ".json" || ending == ".tr" || ending == ".fm") {
+  if (ending == ".csv" || ending == ".json" || ending == ".tr" || ending == ".fm") {
     throw Error({}, fmt::format("{} is not a model", path),
                 "a model is an .ens or .lt file; `ensue check` reads traces and .fm files");
-  } else {
-    model_.emplace(load_ens(session.sources, path, overrides));
-    session.report(model_->warnings);
   }
+}
+
+ModelFile::ModelFile(Sources& sources, const std::string& path, const Overrides& overrides) {
+  require_model_ending(path);
+  if (ending_of(path) == ".lt") {
+    leadsto_.emplace(legacy::load_lt(sources, path, overrides));
+  } else {
+    model_.emplace(load_ens(sources, path, overrides));
+  }
+}
+
+ModelFile::ModelFile(Session& session, const std::string& path, const Overrides& overrides)
+    : ModelFile(session.sources, path, overrides) {
+  session.report(warnings());
 }
 
 std::string ModelFile::name(std::size_t run) const {
@@ -54,6 +63,47 @@ std::vector<Pattern> ModelFile::patterns(std::size_t run,
   }
   throw_if_errors(errors);
   return read;
+}
+
+Take ModelFile::take(std::size_t run, Selection selection) const {
+  Take made{std::move(selection), name(run), leadsto_.has_value()};
+  if (!leadsto_) return made;
+  const legacy::Display display(leadsto_->specification.hints, model(run).terms);
+  for (const auto& [atoms, path] : display.graphs) made.number_places.push_back({atoms, path});
+  return made;
+}
+
+Take ModelFile::recorded(std::size_t run, const Plan& plan,
+                         const std::vector<std::string>& texts) const {
+  return take(run, {plan, patterns(run, texts)});
+}
+
+Take ModelFile::shown(std::size_t run, const Plan& plan, const std::vector<std::string>& texts,
+                      std::size_t most_of_state) const {
+  if (!texts.empty()) return take(run, {plan, patterns(run, texts), {}, most_of_state});
+  std::vector<Pattern> hidden;
+  if (leadsto_) hidden = legacy::Display(leadsto_->specification.hints, model(run).terms).hidden;
+  return take(run, {plan, model(run).shown, hidden, most_of_state});
+}
+
+void ModelFile::for_each_run(const RunOptions& options, const RunOne& run_one) const {
+  std::size_t run = 0;
+  RunOptions counted = options;
+  if (options.progress) {
+    counted.progress = [&](double share) {
+      options.progress((static_cast<double>(run) + share) / static_cast<double>(runs()));
+    };
+  }
+  for (; run < runs(); ++run) {
+    try {
+      run_one(run, Plan(model(run)), counted);
+    } catch (const Error& error) {
+      Diagnostics named = error.diagnostics();
+      if (name(run).empty() || named.front().span.file == no_file) throw;
+      named.front().message.insert(0, fmt::format("in the run `{}`, ", name(run)));
+      throw Error(std::move(named));
+    }
+  }
 }
 
 }  // namespace ensue::cli

@@ -19,22 +19,22 @@ std::string without_spaces_around(const std::string& text) {
   return text.substr(first, text.find_last_not_of(' ') + 1 - first);
 }
 
-Overrides::Assignment assignment_in(const std::string& text) {
+}  // namespace
+
+Overrides::Assignment assignment_in(std::string_view option, const std::string& text) {
   const std::size_t mark = text.find('=');
   if (mark == std::string::npos || mark == 0) {
-    throw Error({}, fmt::format("`--set` takes NAME=VALUE, not `{}`", text),
-                "write it like `--set beta=0.5`");
+    throw Error({}, fmt::format("`{}` takes NAME=VALUE, not `{}`", option, text),
+                fmt::format("write it like `{} beta=0.5`", option));
   }
   return {without_spaces_around(text.substr(0, mark)),
           without_spaces_around(text.substr(mark + 1))};
 }
 
-}  // namespace
-
 void SharedOptions::add_overrides(std::vector<Option>& options) {
   options.push_back(
       {"--set", "NAME=VALUE", "Give a parameter a value; repeatable",
-       [this](const auto& text) { overrides.parameters.push_back(assignment_in(text)); },
+       [this](const auto& text) { overrides.parameters.push_back(assignment_in("--set", text)); },
        Option::Count::any});
   options.push_back({"--end", "T", "End the run at this time",
                      [this](const auto& text) { overrides.end = text; }});
@@ -62,6 +62,17 @@ void SharedOptions::add_all(std::vector<Option>& options) {
 Option model_argument(std::string& path) {
   return {"MODEL", "", "An .ens or .lt file", [&path](const auto& text) { path = text; },
           Option::Count::one};
+}
+
+Option record_option(std::vector<std::string>& patterns) {
+  return {"--record", "PATTERN", "Keep only these atoms, as in feeling or 'level(_)'; repeatable",
+          [&patterns](const auto& text) { patterns.push_back(text); }, Option::Count::any};
+}
+
+Option overlay_option(std::vector<std::string>& overlays) {
+  return {"--overlay", "RUN",
+          "Draw another run too: NAME=VALUE, a model or a named run; repeatable",
+          [&overlays](const auto& text) { overlays.push_back(text); }, Option::Count::any};
 }
 
 std::uint64_t whole_number(std::string_view option, std::string_view text, std::uint64_t least,

@@ -21,6 +21,11 @@ struct SharedOptions {
 
 /// The argument `MODEL`.
 Option model_argument(std::string& path);
+Option record_option(std::vector<std::string>& patterns);
+Option overlay_option(std::vector<std::string>& overlays);
+
+/// Throws an Error that names the option, unless the text is NAME=VALUE.
+Overrides::Assignment assignment_in(std::string_view option, const std::string& text);
 
 /// Throws an Error that names the option, unless the text is a whole number in the range.
 std::uint64_t whole_number(std::string_view option, std::string_view text, std::uint64_t least,

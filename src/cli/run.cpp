@@ -4,10 +4,11 @@
 #include <algorithm>
 #include <optional>
 
-#include "cli/model_file.hpp"
+#include "cli/drawing.hpp"
 #include "cli/options.hpp"
 #include "cli/progress.hpp"
-#include "legacy/lt/display.hpp"
+#include "picture/report.hpp"
+#include "picture/timeline.hpp"
 #include "report/csv.hpp"
 #include "report/json.hpp"
 #include "report/last_values.hpp"
@@ -24,6 +25,7 @@ struct RunRequest {
   SharedOptions shared;
   std::vector<std::string> outputs;
   std::vector<std::string> recorded;
+  std::vector<std::string> overlays;
   Sampling sampling;
 
   bool writes_to_standard_output() const { return std::ranges::count(outputs, "-") > 0; }
@@ -33,8 +35,14 @@ struct RunRequest {
   }
 };
 
+std::optional<picture::Medium> medium_of(const std::string& path) {
+  if (ending_of(path) == ".svg") return picture::Medium::paper;
+  if (ending_of(path) == ".html") return picture::Medium::page;
+  return std::nullopt;
+}
+
 void check_request(const RunRequest& request) {
-  const std::vector<std::string> endings{".csv", ".json", ".tr"};
+  const std::vector<std::string> endings{".csv", ".json", ".tr", ".svg", ".html"};
   Diagnostics errors;
   for (const std::string& output : request.outputs) {
     if (output == "-" || std::ranges::count(endings, ending_of(output)) > 0) continue;
@@ -48,6 +56,11 @@ void check_request(const RunRequest& request) {
   }
   if (request.sampling.only_last && request.sampling.every > 0) {
     errors.push_back({{}, "`--every` and `--final` exclude each other"});
+  }
+  const auto is_picture = [](const std::string& path) { return medium_of(path).has_value(); };
+  if (!request.overlays.empty() && std::ranges::none_of(request.outputs, is_picture)) {
+    errors.push_back(
+        {{}, "`--overlay` needs a picture to draw in", "add `-o FILE.svg` or `-o FILE.html`"});
   }
   throw_if_errors(errors);
 }
@@ -69,6 +82,7 @@ class Runner {
       if (*recorder) (*recorder)->finish();
     }
     for (Output* output : tr_outputs_) tr_->write(*output);
+    write_pictures();
     if (summary_) session_.out.write(summary_text());
     files_.commit();
   }
@@ -85,6 +99,11 @@ class Runner {
     for (const std::string& path : request_.outputs) {
       Output& output = path == "-" ? session_.out.output : files_.open(path);
       const std::string ending = ending_of(path);
+      if (const auto medium = medium_of(path)) {
+        media_.push_back(*medium);
+        picture_outputs_.push_back(&output);
+        continue;
+      }
       if (ending == ".tr") {
         tr_outputs_.push_back(&output);
         continue;
@@ -124,62 +143,66 @@ class Runner {
     return fmt::format("{{\n{}{}\n}}\n", json_members(provenance()), last_values_.json_members());
   }
 
+  Subject subject() const { return {request_.path, request_.shared.overrides, options_}; }
+
   void simulate_all() {
-    ProgressBar bar(session_.err);
-    RunOptions options = request_.shared.run;
-    std::size_t run = 0;
     // A bar would be torn by rows that go to the same screen.
     if (!(session_.out.is_terminal && request_.writes_to_standard_output())) {
-      options.progress = [&](double share) {
-        bar.show((static_cast<double>(run) + share) / static_cast<double>(file_.runs()));
-      };
+      bar_.emplace(session_.err);
+      options_.progress = [this](double share) { bar_->show(share); };
     }
-    for (; run < file_.runs(); ++run) {
-      try {
-        simulate_one(run, options);
-      } catch (const Error& error) {
-        Diagnostics named = error.diagnostics();
-        if (file_.name(run).empty() || named.front().span.file == no_file) throw;
-        named.front().message.insert(0, fmt::format("in the run `{}`, ", file_.name(run)));
-        throw Error(std::move(named));
-      }
+    if (!media_.empty()) {
+      drawing_.emplace(file_, subject(), request_.overlays, media_, request_.recorded,
+                       request_.sampling.every);
     }
+    file_.for_each_run(options_, std::bind_front(&Runner::simulate_one, this));
+    if (drawing_) drawing_->finish(session_.sources);
+    bar_.reset();
   }
 
-  void simulate_one(std::size_t run, const RunOptions& options) {
-    const Model& model = file_.model(run);
-    const Plan plan(model);
-    const std::vector<Pattern> recorded = file_.patterns(run, request_.recorded);
-    std::vector<Pattern> hidden;
-    std::vector<NumberPlace> places;
-    if (file_.leadsto() != nullptr) {
-      const legacy::Display display(file_.leadsto()->specification.hints, model.terms);
-      if (recorded.empty()) hidden = display.hidden;
-      for (const auto& [atoms, path] : display.graphs) places.push_back({atoms, path});
-    }
-    const auto take = [&](Selection selection) {
-      return Take{std::move(selection), file_.name(run), file_.leadsto() != nullptr, places};
-    };
+  void simulate_one(std::size_t run, const Plan& plan, const RunOptions& options) {
+    const std::vector<std::string>& recorded = request_.recorded;
     Audience audience;
-    if (tables_) audience.add(tables_->observe(take({plan, recorded})));
+    if (tables_) audience.add(tables_->observe(file_.recorded(run, plan, recorded)));
     if (summary_) {
-      const std::vector<Pattern>& shown = recorded.empty() ? model.shown : recorded;
       const std::size_t most = draws() ? Picture::most_strokes_of_state : SIZE_MAX;
-      audience.add(summary_->observe(take({plan, shown, hidden, most})));
+      audience.add(summary_->observe(file_.shown(run, plan, recorded, most)));
     }
-    if (tr_) audience.add(tr_->observe(model, recorded));
+    if (tr_) audience.add(tr_->observe(plan.model, file_.patterns(run, recorded)));
+    if (drawing_) audience.add(drawing_->observe(run, plan));
     simulate(plan, options, audience.front());
+  }
+
+  void write_pictures() {
+    for (std::size_t i = 0; i < media_.size(); ++i) {
+      const picture::Figure& figure = drawing_->figure(media_[i]);
+      if (media_[i] == picture::Medium::paper) {
+        picture_outputs_[i]->write(draw_timeline(figure, media_[i]).svg);
+        continue;
+      }
+      picture_outputs_[i]->write(
+          picture::report_page(request_.path, {.sources = session_.sources,
+                                               .messages = file_.warnings(),
+                                               .model = &file_.model(),
+                                               .figure = figure,
+                                               .origin = command_line(subject())}));
+    }
   }
 
   const RunRequest& request_;
   Session& session_;
   const ModelFile file_;
   OutputFiles files_;
+  RunOptions options_ = request_.shared.run;
+  std::optional<ProgressBar> bar_;
 
   std::vector<std::unique_ptr<Sink>> writers_;
   std::optional<Recorder> tables_;
   std::vector<Output*> tr_outputs_;
   std::optional<TrRecorder> tr_;
+  std::vector<picture::Medium> media_;
+  std::vector<Output*> picture_outputs_;  ///< One for each of those.
+  std::optional<Drawing> drawing_;
   Picture picture_;
   LastValues last_values_;
   std::optional<Recorder> summary_;
@@ -192,10 +215,10 @@ class RunCommand : public Command {
     std::vector<Option> options{
         model_argument(request.path),
         {"-o,--output", "FILE",
-         "Write .csv, .json or .tr, or - for CSV on standard output; repeatable",
+         "Write .csv, .json, .tr, .svg or .html; - is standard output; repeatable",
          [&](const auto& text) { request.outputs.push_back(text); }, Option::Count::any},
-        {"--record", "PATTERN", "Keep only these atoms, as in feeling or 'level(_)'; repeatable",
-         [&](const auto& text) { request.recorded.push_back(text); }, Option::Count::any},
+        record_option(request.recorded),
+        overlay_option(request.overlays),
         {"--every", "N", "Keep only every Nth step",
          [&](const auto& text) {
            request.sampling.every =
@@ -210,6 +233,7 @@ class RunCommand : public Command {
             {"ensue run models/induced_feelings/hebbian.ens",
              "ensue run model.ens --set beta=0.5 --end 12000 -o trace.csv -o trace.json",
              "ensue run model.ens --record feeling --record 'level(_)' --every 100 -o -",
+             "ensue run model.ens --overlay beta=0.5 -o figure.svg -o report.html",
              "ensue run model.ens --end 10000000 --final", "ensue run old.lt -o old.tr"}};
   }
 

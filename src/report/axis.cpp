@@ -7,20 +7,29 @@
 
 namespace ensue {
 
-std::vector<Mark> marks_between(double low, double high, std::size_t most) {
+double stride_between(double low, double high, std::size_t most) {
   const double least = (high - low) / static_cast<double>(std::max<std::size_t>(most, 1));
   const double power = std::pow(10, std::floor(std::log10(least)));
   double stride = power * 10;
   for (const double factor : {5, 2, 1}) {
     if (power * factor >= least) stride = power * factor;
   }
+  return stride;
+}
+
+std::vector<Mark> marks_by(double stride, double low, double high) {
   std::vector<Mark> marks;
   const double first = std::ceil((low / stride) - 1e-9);
-  for (std::size_t i = 0; i <= most; ++i) {
+  const double count = std::floor((high / stride) + 1e-9) - first + 1;
+  for (std::size_t i = 0; static_cast<double>(i) < count; ++i) {
     const double at = (first + static_cast<double>(i)) * stride;
-    if (at <= high + (stride * 1e-9)) marks.push_back({at, brief_number(at, stride)});
+    marks.push_back({at, brief_number(at, stride)});
   }
   return marks;
+}
+
+std::vector<Mark> marks_between(double low, double high, std::size_t most) {
+  return marks_by(stride_between(low, high, most), low, high);
 }
 
 std::string brief_number(double x, double apart) {

@@ -11,7 +11,11 @@ struct Mark {
   std::string label;
 };
 
-/// At most about `most` multiples of 1, 2 or 5 times a power of ten, within [low, high].
+/// The least of 1, 2 or 5 times a power of ten that crosses [low, high] in `most` strides.
+double stride_between(double low, double high, std::size_t most);
+/// The multiples of the stride within [low, high].
+std::vector<Mark> marks_by(double stride, double low, double high);
+/// Both in one.
 std::vector<Mark> marks_between(double low, double high, std::size_t most);
 
 /// A number in few characters, with enough digits to tell apart what lies `apart` apart.

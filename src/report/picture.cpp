@@ -5,9 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <map>
 #include <set>
-#include <tuple>
 #include <utility>
 
 #include "base/text.hpp"
@@ -26,48 +24,17 @@ constexpr std::size_t least_margin = 10;
 constexpr std::size_t range_width = 22;
 constexpr std::array curve_inks{Ink::blue, Ink::orange, Ink::green, Ink::pink, Ink::sky};
 
-using Strokes = std::vector<const Stroke*>;
+/// What one atom held in a stretch of time.
+struct Slice : Range {
+  Value last = {};  ///< Unknown if the atom had no value throughout.
 
-Slice united(std::span<const Slice> slices) {
-  Slice all;
-  for (const Slice& slice : slices) all.add(slice);
-  return all;
-}
-
-// Where a value lies between two others, from 0 to 1. Halves keep the differences finite.
-double share_of(double x, const Slice& range) {
-  const double extent = (range.high / 2) - (range.low / 2);
-  return extent > 0 ? ((x / 2) - (range.low / 2)) / extent : 0.5;
-}
-
-bool is_number_type(Type type) { return type != Type::truth && type != Type::term; }
-
-bool is_curve(const Stroke* stroke) {
-  return is_number_type(stroke->heading->type) && !stroke->has_terms;
-}
-
-bool varies(const Stroke& stroke) {
-  const Slice whole = united(stroke.slices);
-  return whole.low < whole.high;
-}
-
-// Atoms that change go first, then those that are set at all. Among equals, the states take turns.
-Strokes choose_strokes(const Sketch& sketch) {
-  std::map<std::pair<std::size_t, std::string_view>, std::size_t> turns;
-  std::vector<std::tuple<std::size_t, std::size_t, const Stroke*>> queue;
-  for (const Stroke& stroke : sketch.strokes) {
-    const std::size_t dullness = stroke.changes                            ? 0
-                                 : stroke.last != stroke.heading->fallback ? 1
-                                                                           : 2;
-    queue.emplace_back(dullness, turns[{dullness, stroke.heading->state}]++, &stroke);
+  void add(Value value) {
+    if (value.is_definite()) last = value;
+    widen(value);
   }
-  std::ranges::sort(queue);
-  queue.resize(std::min(queue.size(), most_atoms_drawn));
-  Strokes chosen;
-  for (const auto& [dullness, turn, stroke] : queue) chosen.push_back(stroke);
-  std::ranges::sort(chosen);
-  return chosen;
-}
+};
+
+bool varies(const Stroke& stroke) { return stroke.range.low < stroke.range.high; }
 
 class Painter {
  public:
@@ -76,13 +43,13 @@ class Painter {
       : sketch_(sketch), width_(width), margin_(margin), cells_(cells), colour_(colour) {}
 
   std::string paint() && {
-    const Strokes chosen = choose_strokes(sketch_);
+    const Strokes chosen = sketch_.choose(most_atoms_drawn);
     const std::vector<Strokes> panels = panels_of(chosen);
     const bool has_room = panels.size() <= most_panels;
     for (const Stroke* stroke : chosen) {
       if (stroke->heading->type == Type::truth) {
         add_bar(*stroke);
-      } else if (!is_curve(stroke) || !varies(*stroke)) {
+      } else if (!stroke->is_curve() || !varies(*stroke)) {
         add_names(*stroke);
       } else if (!has_room) {
         add_small_curve(*stroke);
@@ -102,28 +69,30 @@ class Painter {
   std::vector<Strokes> panels_of(const Strokes& chosen) const {
     std::vector<Strokes> panels;
     for (const Stroke* stroke : chosen) {
-      if (!is_curve(stroke) || !varies(*stroke)) continue;
+      if (!stroke->is_curve() || !varies(*stroke)) continue;
       const bool may_join = colour_ && !panels.empty() &&
                             panels.back().size() < curve_inks.size() &&
                             panels.back()[0]->heading->state == stroke->heading->state &&
-                            have_like_scales(*panels.back()[0], *stroke);
+                            have_like_scales(panels.back()[0]->range, stroke->range);
       if (!may_join) panels.emplace_back();
       panels.back().push_back(stroke);
     }
     return panels;
   }
 
-  static bool have_like_scales(const Stroke& a, const Stroke& b) {
-    const std::array ranges{united(a.slices), united(b.slices)};
-    const Slice both = united(ranges);
-    return std::ranges::all_of(ranges, [&](const Slice& own) {
-      return share_of(own.high, both) - share_of(own.low, both) > 0.2;
-    });
+  // Over `count` of the sketch's slices.
+  Slice slice_of(const Stroke& stroke, std::size_t first, std::size_t count = 1) const {
+    const auto& changes = stroke.changes;
+    const Tick end = sketch_.start_of(first + count);
+    auto change =
+        std::ranges::upper_bound(changes, sketch_.tick_at(first), {}, &Stroke::Change::at);
+    Slice slice;
+    for (--change; change != changes.end() && change->at < end; ++change) slice.add(change->value);
+    return slice;
   }
 
   Slice cell_of(const Stroke& stroke, std::size_t cell) const {
-    return united(
-        std::span(stroke.slices).subspan(cell * Canvas::dots_across, Canvas::dots_across));
+    return slice_of(stroke, cell * Canvas::dots_across, Canvas::dots_across);
   }
 
   void add_line(std::string_view label, std::string_view rule, std::string_view body) {
@@ -134,9 +103,9 @@ class Painter {
                          inked(rule, Ink::faint, colour_), body);
   }
 
-  static std::string_view bar_sign(const Stroke& stroke, std::size_t cell) {
-    const Slice& left = stroke.slices[cell * Canvas::dots_across];
-    const Slice& right = stroke.slices[(cell * Canvas::dots_across) + 1];
+  std::string_view bar_sign(const Stroke& stroke, std::size_t cell) const {
+    const Slice left = slice_of(stroke, cell * Canvas::dots_across);
+    const Slice right = slice_of(stroke, (cell * Canvas::dots_across) + 1);
     if (left.high < 1 && right.high < 1) return left.high == 0 || right.high == 0 ? "·" : " ";
     if (left.low < left.high || right.low < right.high) return "▒";
     return left.high < 1 ? "▐" : right.high < 1 ? "▌" : "█";
@@ -175,17 +144,18 @@ class Painter {
 
   void add_small_curve(const Stroke& stroke) {
     static constexpr std::array levels{"▁", "▂", "▃", "▄", "▅", "▆", "▇"};
-    const Slice range = united(stroke.slices);
+    const Range& range = stroke.range;
     double usual = 0;
     double count = 0;
-    for (const Slice& slice : stroke.slices) {
-      if (slice.has_numbers()) usual += (share_of(slice.last.as_real(), range) - usual) / ++count;
+    for (std::size_t x = 0; x < sketch_.slices; ++x) {
+      const Slice slice = slice_of(stroke, x);
+      if (slice.has_numbers()) usual += (range.share_of(slice.last.as_real()) - usual) / ++count;
     }
     std::string line;
     for (std::size_t cell = 0; cell < cells_; ++cell) {
       const Slice slice = cell_of(stroke, cell);
-      const double low = share_of(slice.low, range);
-      const double high = share_of(slice.high, range);
+      const double low = range.share_of(slice.low);
+      const double high = range.share_of(slice.high);
       // A cell has one height, so it shows the extreme that is the more unusual.
       const double shown = usual - low > high - usual ? low : high;
       line += slice.has_numbers() ? levels[std::lround(shown * (levels.size() - 1))] : " ";
@@ -198,11 +168,11 @@ class Painter {
   }
 
   void add_panel(const Strokes& strokes, std::size_t lines) {
-    Slice range;
-    for (const Stroke* stroke : strokes) range.add(united(stroke->slices));
+    Range range;
+    for (const Stroke* stroke : strokes) range.widen(stroke->range);
     const double extent = range.high - range.low;
     const auto height_of = [&](double x) -> std::size_t {
-      return std::lround((1 - share_of(x, range)) *
+      return std::lround((1 - range.share_of(x)) *
                          static_cast<double>((lines * Canvas::dots_down) - 1));
     };
     Canvas canvas(cells_, lines);
@@ -210,9 +180,9 @@ class Painter {
       const Ink ink = curve_inks[curves_++ % curve_inks.size()];
       add_legend(*stroke, ink, extent);
       Value before;
-      for (std::size_t x = 0; x < stroke->slices.size(); ++x) {
+      for (std::size_t x = 0; x < sketch_.slices; ++x) {
         // Reaching back to the slice before keeps a steep curve in one piece.
-        Slice slice = stroke->slices[x];
+        Slice slice = slice_of(*stroke, x);
         const Value last = slice.last;
         if (last.is_definite()) {
           slice.add(before);
@@ -230,8 +200,8 @@ class Painter {
 
   void add_legend(const Stroke& stroke, Ink ink, double extent) {
     const std::string name = shortened(stroke.heading->name, cells_ - 2);
-    std::string end =
-        stroke.last.is_number() ? "  ends at " + brief_number(stroke.last.as_real(), extent) : "";
+    const Value last = stroke.changes.back().value;
+    std::string end = last.is_number() ? "  ends at " + brief_number(last.as_real(), extent) : "";
     if (margin_ + width_of(name) + end.size() + 4 >= width_) end.clear();
     add_line("", " ",
              fmt::format("{} {}{}", inked("━", ink, colour_), inked(name, Ink::bold, colour_),

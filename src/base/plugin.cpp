@@ -1,0 +1,18 @@
+#include "base/plugin.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "base/diagnostic.hpp"
+
+namespace ensue {
+
+void* plugin_entry(const char* file, const char* function) {
+  void* const plugin = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+  void* const entry = plugin == nullptr ? nullptr : dlsym(plugin, function);
+  if (entry != nullptr) return entry;
+  throw Error({}, fmt::format("cannot load a part of Ensue: {}", dlerror()),
+              fmt::format("keep {} beside the program", file));
+}
+
+}  // namespace ensue

@@ -1,0 +1,58 @@
+// The figures of a command: the runs of its model, and those that are laid over them.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "cli/model_file.hpp"
+#include "picture/figure.hpp"
+
+namespace ensue::cli {
+
+/// What is run, and how.
+struct Subject {
+  std::string path;
+  Overrides overrides;
+  RunOptions options;
+  std::string name = {};  ///< In a legend.
+};
+
+class Drawing {
+ public:
+  /// `overlays` are as `--overlay` takes them. A file that shows nothing itself gets all its named
+  /// runs. Throws an Error for an overlay that is not understood.
+  Drawing(const ModelFile& file, Subject own, const std::vector<std::string>& overlays,
+          const std::vector<picture::Medium>& media, std::vector<std::string> recorded = {},
+          std::int64_t every = 0);
+
+  /// For each of the file's own runs.
+  Observer& observe(std::size_t run, const Plan& plan);
+  /// Runs them, for a caller with no other use for them.
+  void run_own();
+  /// After the file's own runs: runs the overlays.
+  void finish(Sources& sources);
+
+  const picture::Figure& figure(picture::Medium medium) const { return figures_.at(medium); }
+
+ private:
+  void begin_subject(const Subject& subject);
+  Observer& observe(const ModelFile& file, std::size_t run, const Plan& plan);
+  void run(const ModelFile& file, const Subject& subject);
+
+  const ModelFile& file_;
+  Subject own_;
+  std::vector<Subject> overlays_;
+  std::vector<std::string> recorded_;
+  Sampling sampling_;
+  std::map<picture::Medium, picture::Figure> figures_;
+  std::deque<picture::FigureSketcher> sketchers_;
+  std::optional<Recorder> recorder_;
+};
+
+/// The `ensue run` that repeats it.
+std::string command_line(const Subject& subject);
+
+/// A run that the model names, given what the model itself was run with.
+Subject subject_of(const Model& model, const NamedRun& run, const Subject& own);
+
+}  // namespace ensue::cli
