@@ -22,11 +22,17 @@ struct Finding {
     std::string variable;
     Value value;
   };
-  /// One step of the reason: a part of the formula, and what it comes to.
+  /// Something that a reason rests on.
+  struct Reading {
+    Span part;
+    std::string atom;     ///< `level(1)`. If it is empty, the text of the part names it.
+    std::string account;  ///< "= 1.25 at time 3", "has no value"
+  };
+  /// A part of the formula, and what it comes to.
   struct Reason {
     Span part;
-    std::string account;                   ///< "is false at time 12"
-    std::vector<std::string> values = {};  ///< "level(1) = 1.25"
+    std::string account;  ///< "is false at time 12"
+    std::vector<Reading> readings = {};
   };
 
   const Property* property = nullptr;

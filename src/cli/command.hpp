@@ -69,6 +69,7 @@ class Command {
 };
 
 std::unique_ptr<Command> make_run();
+std::unique_ptr<Command> make_check();
 std::unique_ptr<Command> make_graph();
 std::unique_ptr<Command> make_view();
 

@@ -14,6 +14,7 @@ namespace {
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   commands.push_back(make_run());
+  commands.push_back(make_check());
   commands.push_back(make_graph());
   commands.push_back(make_view());
   return commands;

@@ -9,10 +9,12 @@ class Settler {
  public:
   explicit Settler(Model& model) : model_(model) {}
 
-  ExprId settle(ExprId id, bool in_run) {
+  // `stands_for_time`: it is compared with a time, or says when to read.
+  ExprId settle(ExprId id, bool in_run, bool stands_for_time = false) {
     const Part part = visit(id, in_run);
     const Expr& node = model_[part.id];
-    if (!part.is_time || !is_exact(node.op)) return part.id;
+    const bool is_of_times = part.is_time || (stands_for_time && part.is_fixed);
+    if (!is_of_times || !is_exact(node.op)) return part.id;
     return model_.add(
         {.op = Op::exact_time, .type = Type::real, .operands = {part.id}, .span = node.span});
   }
@@ -52,10 +54,13 @@ class Settler {
       part.is_fixed &= operand.is_fixed;
     }
     if (is_exact(node.op) || node.op == Op::in_run) part.is_time = has_time && !has_other;
+    const bool compares_times = has_time && node.op >= Op::less && node.op <= Op::not_equal;
     const bool is_within_time = node.op == Op::exact_time || (part.is_time && is_exact(node.op));
     for (std::size_t i = 0; i < node.operands.size(); ++i) {
       ExprId& operand = node.operands[i];
-      operand = is_within_time ? visit(operand, in_run).id : settle(operand, is_in_run(i));
+      operand = is_within_time ? visit(operand, in_run).id
+                               : settle(operand, is_in_run(i),
+                                        compares_times || (node.op == Op::at && i == 1));
     }
     if (node.op != model_[id].op || node.operands != model_[id].operands) {
       part.id = model_.add(std::move(node));

@@ -1,0 +1,148 @@
+// Grades formulas, and computes the aggregates and measures within them.
+//
+// Its work is spread over: judge.cpp (formulas at one time), temporal.cpp (formulas over a period),
+// search.cpp (quantifiers) and totals.cpp (aggregates and measures).
+#pragma once
+
+#include <absl/functional/function_ref.h>
+
+#include <array>
+#include <memory>
+
+#include "check/candidates.hpp"
+#include "check/table.hpp"
+#include "check/tally.hpp"
+
+namespace ensue::checking {
+
+/// Where a formula first has each grade within a period; `forever` if it does not.
+struct Firsts {
+  std::array<Position, grades> times{forever, forever, forever, forever, forever, forever};
+
+  Grade best() const;
+  /// Where it first reaches this grade or a higher one.
+  Position reaching(Grade grade) const;
+};
+
+class Judge : public Finder {
+ public:
+  using Finder::Finder;
+
+  /// Called now and then with the share of the work that is done.
+  std::function<void(double)> progress;
+
+  Grade grade(const Formula& formula);
+  Grade grade_of(Value value, Sense sense);
+  /// The latest value that was given this grade, if it is `absent` or `fault`.
+  Value latest(Grade failure) const { return failure == Grade::fault ? fault_ : absence_; }
+
+  /// Of a temporal operator: the times within the trace at which it looks from here.
+  Period sight(const Formula& temporal);
+  /// It stops at the first `yes`.
+  Firsts firsts(const Formula& formula, Period period);
+
+  /// Binds the level's variables in every way that is not `no`, in order, while `visit` returns
+  /// true. Of places on an axis that cannot differ it may skip all but the first. Returns the
+  /// grade of what it could not go through.
+  Grade scan(const Level& level, absl::FunctionRef<bool(Grade)> visit);
+
+  /// Adds what the operand of a measure does in the time that is there to be searched.
+  void add_to(Tally& tally);
+  /// Takes this as the value of a measure without variables.
+  void presume(ExprId measure, Value value) { known_[key_of(&model()[measure], {})] = value; }
+
+ protected:
+  Value consult(ExprId id) override;
+
+ private:
+  /// What something that is remembered depends on: what it is, the run, and values of variables.
+  struct Key {
+    absl::InlinedVector<Value, 3> parts;
+    bool operator==(const Key&) const = default;
+  };
+  struct KeyHash {
+    std::size_t operator()(const Key& key) const;
+  };
+  template <class Thing>
+  using Memory = absl::flat_hash_map<Key, Thing, KeyHash>;
+
+  struct Course {
+    Signal signal;
+    std::size_t piece = 0;
+  };
+  struct Places {
+    std::int64_t from;
+    std::int64_t to;
+    Grade ceiling = Grade::yes;  ///< Less, if a bound has no definite value.
+  };
+  /// Gives a level's variables back their values, as it may be running further out too.
+  class Borrower {
+   public:
+    Borrower(Judge& judge, const Level& level);
+    Borrower(const Borrower&) = delete;
+    ~Borrower();
+
+   private:
+    Judge& judge_;
+    const Level& level_;
+    absl::InlinedVector<Value, 2> values_;
+    Mark mark_;
+  };
+
+  Key key_of(const void* thing, const VariableSet& variables);
+  /// Counts what is about to be remembered, and forgets all else if there is too much.
+  void make_room(std::size_t items);
+  void report_progress(double share);
+  Grade grade_all(const Formulas& conjuncts, Grade ceiling = Grade::yes);
+  Grade grade_temporal(const Formula& formula);
+
+  Signal signal(const Formula& formula, Period period);
+  Signal signal_by_steps(const Formula& formula, Period period);
+  std::optional<Signal> signal_of_column(const Formula& leaf, Period period);
+  Signal signal_over_sort(const Formula& exists, Period period);
+  Signal signal_of_temporal(const Formula& formula, Period period);
+  std::shared_ptr<Course> course(const Formula& temporal, Period whole);
+  Window window_of(const Formula& temporal);
+  void sweep(Period period, absl::FunctionRef<bool()> visit);
+
+  Grade search(const Formula& exists);
+  Grade search_by_scan(const Level& level, Grade ceiling);
+  Grade search_table(const Level& level);
+  Grade search_shelf(const Level& level, const Table& table, Table::Shelf shelf, Places places);
+  void go_to_row(const Level& level, const Table& table, std::size_t row, std::int64_t index);
+  std::shared_ptr<Table> table_of(const Level& level);
+  Grid grid_of(const Level& level);
+  void move_to(VariableId axis, const Grid& grid, std::int64_t index);
+  Places bounded(const Level& level, const Grid& grid, std::array<std::int64_t, 2>& hints);
+  Grade bind(const Level& level, std::size_t source, absl::FunctionRef<bool()> visit,
+             bool& goes_on);
+  Grade grade_local(const Level& level, Grade ceiling);
+  Grade walk(
+      const Level& level, const Grid& grid, Places places,
+      absl::FunctionRef<bool(std::int64_t, Grade)> visit,
+      absl::FunctionRef<void(std::int64_t)> move_on = [](std::int64_t) {});
+
+  Value aggregate(ExprId id);
+  Value aggregate_by_scan(ExprId id, const std::vector<const Level*>& levels);
+  Value fold(ExprId id, const std::vector<const Level*>& levels);
+  Grade each_binding(std::span<const Level* const> levels, absl::FunctionRef<void()> visit);
+  std::optional<Value> aggregate_by_totals(ExprId id, const Level& level);
+  std::shared_ptr<Totals> totals_of(ExprId id, const Level& level);
+  Value failure_of(Grade grade, ExprId where) const;
+  Value measure(ExprId id);
+
+  Value absence_;
+  Value fault_;
+  Memory<Value> known_;
+  Memory<Grade> graded_;
+  Memory<std::shared_ptr<Course>> courses_;
+  Memory<std::shared_ptr<Table>> tables_;
+  Memory<std::shared_ptr<Totals>> totals_;
+  Memory<std::pair<Period, Firsts>> firsts_;
+  std::size_t remembered_ = 0;
+  std::size_t work_ = 0;
+  std::size_t depth_ = 0;  ///< Of loops over time.
+  double share_ = 0;
+};
+
+}  // namespace ensue::checking

@@ -1,0 +1,320 @@
+// Nests the variables of a pool, and gives each conjunct its part in a level.
+#include "check/compiler.hpp"
+
+namespace ensue::checking {
+namespace {
+
+// Moves the conjuncts that need none of the variables out of the list.
+Formulas take_complete(Formulas& conjuncts, const std::vector<VariableId>& variables) {
+  const VariableSet unbound(variables);
+  Formulas complete;
+  std::erase_if(conjuncts, [&](const Formula* conjunct) {
+    if (meet(conjunct->free, unbound)) return false;
+    complete.push_back(conjunct);
+    return true;
+  });
+  return complete;
+}
+
+const Formula& within_frames(const Formula& formula) {
+  return formula.kind == Formula::Kind::frame ? within_frames(*formula.members[0]) : formula;
+}
+
+bool is_inequality(Op op) { return op >= Op::less && op <= Op::greater_equal; }
+
+}  // namespace
+
+const Formula* Compiler::search(const Pool& pool) {
+  Formulas conjuncts = pool.conjuncts;
+  Formulas members = take_complete(conjuncts, pool.variables);
+  const VariableSet unbound(pool.variables);
+  VariableSet placed;
+  for (const VariableId first : pool.variables) {
+    if (placed.contains(first)) continue;
+    VariableSet linked({&first, 1});
+    for (std::size_t before = 0; before != linked.size();) {
+      before = linked.size();
+      for (const Formula* conjunct : conjuncts) {
+        if (meet(conjunct->free, linked)) add_all(linked, conjunct->free.within(unbound));
+      }
+    }
+    add_all(placed, linked);
+    Pool part{.known = pool.known};
+    std::ranges::copy_if(pool.variables, std::back_inserter(part.variables),
+                         [&](VariableId variable) { return linked.contains(variable); });
+    std::ranges::copy_if(conjuncts, std::back_inserter(part.conjuncts),
+                         [&](const Formula* conjunct) { return meet(conjunct->free, linked); });
+    const bool is_idle = part.conjuncts.empty() && !is_axis(first) && is_loose(first);
+    if (!is_idle) members.push_back(search_connected(part));
+  }
+  return connect(Formula::Kind::all, members);
+}
+
+// "There is a time with A or B" is two searches, each of which may have a shortcut.
+const Formula* Compiler::split(const Pool& pool) {
+  const VariableSet unbound(pool.variables);
+  const auto is_axis_here = [&](VariableId variable) { return is_axis(variable); };
+  if (std::ranges::count_if(pool.variables, is_axis_here) != 1) return nullptr;
+  const auto is_choice = [&](const Formula* conjunct) {
+    return conjunct->kind == Formula::Kind::any && has_loose(conjunct->free.without(unbound));
+  };
+  if (std::ranges::count_if(pool.conjuncts, is_choice) != 1) return nullptr;
+  const auto choice = std::ranges::find_if(pool.conjuncts, is_choice);
+  const auto needs_source = [&](VariableId variable) {
+    const auto mentions = [&](const Formula* other) {
+      return other != *choice && other->free.contains(variable);
+    };
+    return !is_axis(variable) && is_loose(variable) &&
+           std::ranges::none_of(pool.conjuncts, mentions);
+  };
+  if (std::ranges::any_of(pool.variables, needs_source)) return nullptr;
+  Formulas branches;
+  for (const Formula* member : (*choice)->members) {
+    Pool branch = pool;
+    branch.conjuncts.erase(branch.conjuncts.begin() + (choice - pool.conjuncts.begin()));
+    const Formulas parts = member->kind == Formula::Kind::all ? member->members : Formulas{member};
+    branch.conjuncts.insert(branch.conjuncts.end(), parts.begin(), parts.end());
+    branches.push_back(search(branch));
+  }
+  return connect(Formula::Kind::any, branches);
+}
+
+const Formula* Compiler::search_connected(const Pool& pool) {
+  if (const Formula* branches = split(pool)) return branches;
+  Pool inner = pool;
+  Level& level = open_level(inner, true);
+  const Formula* body = search(inner);
+  const Binder binder = binders_.at(level.variables[0]);
+  Formula result{Formula::Kind::exists, binder.expr, binder.sense, level.keys};
+  result.members = body->kind == Formula::Kind::all ? body->members : Formulas{body};
+  add_all(result.free, body->free.without(VariableSet(level.variables)));
+  result.level = &level;
+  sort_conjuncts(level, result.members);
+  find_shortcut(level);
+  return add(std::move(result));
+}
+
+const std::vector<const Level*>& Compiler::levels_of(ExprId aggregate) {
+  if (const auto known = aggregates_.find(aggregate); known != aggregates_.end()) {
+    return known->second;
+  }
+  const Expr& node = model()[aggregate];
+  Pool pool{node.locals, {}, free(aggregate)};
+  for (const VariableId local : node.locals) binders_[local] = {aggregate, {}};
+  gather(node.operands[0], {}, pool, Takes::nothing);
+  std::vector<const Level*> levels;
+  while (!pool.variables.empty()) {
+    Level& level = open_level(pool, levels.empty());
+    sort_conjuncts(level, take_complete(pool.conjuncts, pool.variables));
+    levels.push_back(&level);
+    if (node.op == Op::count) continue;
+    const VariableSet outside = free(node.operands[1]).without(VariableSet(node.locals));
+    level.is_tabled = level.is_tabled && !has_loose(outside);
+    add_all(level.keys, outside);
+  }
+  if (levels.empty()) levels.push_back(&levels_.emplace_back(Level{.local = pool.conjuncts}));
+  return aggregates_[aggregate] = std::move(levels);
+}
+
+Level& Compiler::open_level(Pool& pool, bool may_table) {
+  Level& level = levels_.emplace_back(Level{{choose_source(pool)}});
+  level.variables = level.sources[0].variables;
+  if (level.sources[0].kind == Source::Kind::axis) {
+    const VariableId axis = level.variables[0];
+    level.scope = scope(model()[binders_.at(axis).expr].operands, axis, pool.known);
+    for (const ExprId run : level.scope.named) add_all(level.keys, free(run));
+    const VariableSet unbound(pool.variables);
+    level.is_tabled = may_table && std::ranges::any_of(pool.conjuncts, [&](const Formula* part) {
+                        return has_loose(part->free.without(unbound));
+                      });
+    std::erase(pool.variables, axis);
+    if (level.is_tabled) attach_values(level, pool);
+  }
+  for (const VariableId variable : level.variables) std::erase(pool.variables, variable);
+  pool.known.add(level.variables);
+  return level;
+}
+
+// A value that is read at this time and compared with something outside goes into the table.
+void Compiler::attach_values(Level& level, Pool& pool) {
+  VariableSet inside(pool.variables);
+  inside.add(level.variables);
+  const auto is_compared = [&](VariableId variable) {
+    return std::ranges::any_of(pool.conjuncts, [&](const Formula* conjunct) {
+      return conjunct->free.contains(variable) && has_loose(conjunct->free.without(inside));
+    });
+  };
+  const bool takes_all = model()[binders_.at(level.variables[0]).expr].op >= Op::count;
+  for (const Formula* conjunct : pool.conjuncts) {
+    const VariableSet unbound(pool.variables);
+    if (has_loose(conjunct->free.without(inside))) continue;
+    std::vector<Source> found;
+    find_sources(*conjunct, unbound, {}, found);
+    const auto source = std::ranges::find_if(found, [&](const Source& candidate) {
+      return is_ready(candidate, unbound) &&
+             (takes_all || std::ranges::any_of(candidate.variables, is_compared));
+    });
+    if (source == found.end()) continue;
+    level.sources.push_back(*source);
+    add_all(level.keys, conjunct->free.without(inside));
+    for (const VariableId variable : source->variables) {
+      level.variables.push_back(variable);
+      std::erase(pool.variables, variable);
+    }
+  }
+}
+
+Trend Compiler::slope(const Formula& formula, VariableId axis) {
+  if (!formula.free.contains(axis)) return Trend::flat;
+  Trend result = Trend::flat;
+  switch (formula.kind) {
+    case Formula::Kind::leaf:
+      result = trend(formula.expr, axis);
+      return formula.sense.is_positive() ? result : opposite(result);
+    case Formula::Kind::mirror: return opposite(slope(*formula.members[0], axis));
+    case Formula::Kind::all:
+    case Formula::Kind::any:
+    case Formula::Kind::exists:
+      for (const Formula* member : formula.members) result = together(result, slope(*member, axis));
+      return result;
+    default: return Trend::wild;
+  }
+}
+
+bool Compiler::add_bounds(Level& level, const Formula& conjunct) {
+  if (conjunct.kind != Formula::Kind::leaf) return false;
+  const VariableId axis = level.variables[0];
+  const auto add_bound = [&](const Formula* bound, Trend direction) {
+    (direction == Trend::rising ? level.lower_bounds : level.upper_bounds).push_back(bound);
+  };
+  const auto is_monotone = [](Trend direction) {
+    return direction == Trend::rising || direction == Trend::falling;
+  };
+  if (const Trend direction = slope(conjunct, axis); is_monotone(direction)) {
+    add_bound(&conjunct, direction);
+    return true;
+  }
+  const Expr& node = model()[conjunct.expr];
+  const bool is_positive = conjunct.sense.is_positive();
+  std::vector<std::pair<ExprId, ExprId>> halves;
+  const auto is_numeric = [&](ExprId id) {
+    return model()[id].type == Type::integer || model()[id].type == Type::real ||
+           trend(id, axis) != Trend::flat;
+  };
+  if (node.op == (is_positive ? Op::equal : Op::not_equal) &&
+      std::ranges::all_of(node.operands, is_numeric)) {
+    halves = {{node.operands[0], node.operands[1]}, {node.operands[1], node.operands[0]}};
+  } else if (node.op == Op::in_range && is_positive &&
+             model()[node.operands[0]].type == Type::integer) {
+    halves = {{node.operands[1], node.operands[0]}, {node.operands[0], node.operands[2]}};
+  }
+  const auto direction = [&](const auto& half) {
+    return together(opposite(trend(half.first, axis)), trend(half.second, axis));
+  };
+  if (halves.empty() || !is_monotone(direction(halves[0])) || !is_monotone(direction(halves[1]))) {
+    return false;
+  }
+  for (const auto& half : halves) {
+    const Sense sense{conjunct.sense.is_mirrored, conjunct.sense.is_mirrored};
+    add_bound(add({.kind = Formula::Kind::at_most,
+                   .expr = conjunct.expr,
+                   .sense = sense,
+                   .free = conjunct.free,
+                   .left = half.first,
+                   .right = half.second}),
+              direction(half));
+  }
+  return true;
+}
+
+// A table for each value of a loose variable pays only where an atom with that value must hold,
+// because its few intervals are then all that is visited.
+bool Compiler::is_local(const Level& level, const Formula& conjunct) {
+  const VariableSet outside = conjunct.free.without(VariableSet(level.variables));
+  if (!has_loose(outside)) return true;
+  const Formula& inner = within_frames(conjunct);
+  return inner.kind == Formula::Kind::leaf && inner.sense.is_positive() &&
+         reads_state(model()[inner.expr].op) &&
+         std::ranges::none_of(outside, [&](VariableId variable) { return is_axis(variable); });
+}
+
+void Compiler::sort_conjuncts(Level& level, const Formulas& conjuncts) {
+  if (level.sources[0].kind != Source::Kind::axis) {
+    level.local = conjuncts;
+    return;
+  }
+  const VariableSet own(level.variables);
+  for (const Formula* conjunct : conjuncts) {
+    const bool has_values =
+        conjunct->free.within(own).size() > 1 || !conjunct->free.contains(level.variables[0]);
+    if (!has_values && add_bounds(level, *conjunct)) continue;
+    if (!level.is_tabled || is_local(level, *conjunct)) {
+      const bool is_sparse = level.is_tabled && has_loose(conjunct->free.without(own));
+      level.local.insert(is_sparse ? level.local.begin() : level.local.end(), conjunct);
+      add_all(level.keys, conjunct->free.without(own));
+      continue;
+    }
+    const Trend direction = has_values ? Trend::wild : slope(*conjunct, level.variables[0]);
+    if (direction == Trend::falling) {
+      level.falling.push_back(conjunct);
+    } else {
+      (direction == Trend::rising ? level.rising : level.others).push_back(conjunct);
+    }
+  }
+}
+
+// Whether a table can hold its value.
+bool Compiler::is_own(const Level& level, ExprId id) {
+  const VariableSet own(level.variables);
+  return meet(free(id), own) && !has_loose(free(id).without(own));
+}
+
+// The one part through which the level enters a number, if the number moves one way with it.
+ExprId Compiler::extreme_in(const Level& level, ExprId id, bool may_be_absolute) {
+  if (is_own(level, id)) return id;
+  const Expr& node = model()[id];
+  const VariableSet own(level.variables);
+  const auto varies = [&](ExprId operand) { return meet(free(operand), own); };
+  if (std::ranges::count_if(node.operands, varies) != 1) return none;
+  const ExprId part = *std::ranges::find_if(node.operands, varies);
+  const bool is_division = node.op == Op::divide || node.op == Op::exact_divide;
+  const bool is_monotone = (node.op >= Op::negate && node.op <= Op::multiply) ||
+                           (is_division && part == node.operands[0]) || node.op == Op::to_real ||
+                           (node.op >= Op::minimum && node.op <= Op::truncate) ||
+                           node.op == Op::finite || node.op == Op::canonical;
+  if (is_monotone || (node.op == Op::absolute && may_be_absolute)) {
+    return extreme_in(level, part, false);
+  }
+  return none;
+}
+
+void Compiler::find_shortcut(Level& level) {
+  const VariableSet own(level.variables);
+  for (const Formula* conjunct : level.others) {
+    if (conjunct->kind != Formula::Kind::leaf) continue;
+    const Expr& node = model()[conjunct->expr];
+    if (!is_comparison(node.op)) continue;
+    const std::size_t side = meet(free(node.operands[0]), own) ? 0 : 1;
+    if (meet(free(node.operands[1 - side]), own)) continue;
+    const bool is_positive = conjunct->sense.is_positive();
+    const bool wants_equal = !is_inequality(node.op) && (node.op != Op::not_equal) == is_positive;
+    if (wants_equal && level.join == nullptr && is_own(level, node.operands[side])) {
+      level.join = conjunct;
+      level.joined = node.operands[side];
+      level.partner = node.operands[1 - side];
+    } else if (!wants_equal && node.op != Op::identical && level.extreme == none) {
+      const bool is_greater = node.op == Op::greater || node.op == Op::greater_equal;
+      const bool wants_large = is_inequality(node.op) && (is_greater == (side == 0)) == is_positive;
+      level.extreme = extreme_in(level, node.operands[side], wants_large);
+    }
+  }
+  const std::size_t expected = level.join == nullptr ? 1 : 2;
+  if (level.others.size() != expected || !level.falling.empty() || !level.rising.empty()) {
+    level.extreme = none;
+  }
+  for (const ExprId id : {level.joined, level.extreme}) {
+    if (id != none) add_all(level.keys, free(id).without(own));
+  }
+}
+
+}  // namespace ensue::checking
