@@ -79,6 +79,15 @@ std::vector<Value> with_value_places(Value term, Terms& terms) {
   return forms;
 }
 
+// A name in another encoding names no state, so its column is passed over like any other.
+Value term_if_readable(std::string_view name, Terms& terms) {
+  try {
+    return term_from_text(name, terms);
+  } catch (const Error&) {
+    return {};
+  }
+}
+
 class CsvReader {
  public:
   CsvReader(Sources& sources, const std::string& path, Span named_at, const Model& model)
@@ -109,7 +118,8 @@ class CsvReader {
           times.emplace(table_, time_, recordings.back());
         }
         while (last < rows && (!has_runs || runs[last] == run)) last = has_runs ? last + 1 : rows;
-        read_rows(first, last, *times, recordings.back(), !has_runs);
+        read_rows(first, last, *times, recordings.back());
+        if (!has_runs) reserve(times->rows(), recordings.back());
       }
     }
     times->finish(model_);
@@ -130,12 +140,7 @@ class CsvReader {
     std::vector<ColumnHeading> all;
     absl::flat_hash_set<Value, ValueHash> written;
     for (std::size_t i = 0; i < table_.names().size(); ++i) {
-      Value atom;
-      try {
-        atom = term_from_text(table_.names()[i], terms);
-      } catch (const Error&) {
-        // A name in another encoding names no state, so its column is passed over like any other.
-      }
+      Value atom = term_if_readable(table_.names()[i], terms);
       if (i == time_ || !atom.is(Kind::term)) atom = terms.name(fmt::format("column {}", i + 1));
       all.push_back({atom, {}, table_.header_span(i)});
       written.insert(atom);
@@ -167,17 +172,10 @@ class CsvReader {
     firsts_.resize(columns_.size());
   }
 
-  void read_rows(std::size_t first, std::size_t last, RowTimes& times, Recording& recording,
-                 bool fills_file) {
-    constexpr std::size_t rows_to_judge_by = 5'000;
-    const std::size_t rows_before = times.rows();
+  void read_rows(std::size_t first, std::size_t last, RowTimes& times, Recording& recording) {
     const Tick* const ticks = times.next(first, last);
     for (std::size_t i = 0; i < columns_.size(); ++i) {
       auto& [reading, column] = recording.series[i];
-      if (fills_file && rows_before < rows_to_judge_by && times.rows() >= rows_to_judge_by) {
-        column.reserve(column.size() * (table_.estimated_rows() + (table_.estimated_rows() / 4)) /
-                       std::max<std::size_t>(rows_before, 1));
-      }
       const Table::Cells cells = table_.cells_of(columns_[i]);
       if (reading.cells == Reading::Cells::truths && read_bits(cells, first, last, ticks, column)) {
         continue;
@@ -187,7 +185,8 @@ class CsvReader {
           reals_.resize(std::max(reals_.size(), last));
           const std::size_t count = cells.reals(row, std::span(reals_).first(last - row));
           column.set(std::span(ticks + row, count), reals_.data());
-          if ((row += count) == last) break;
+          row += count;
+          if (row == last) break;
         }
         table_.select(row);
         const Value value = cell(i, reading);
@@ -195,6 +194,15 @@ class CsvReader {
           column.set(ticks[row], value.is_definite() ? value : reading.gap);
         }
       }
+    }
+  }
+
+  // Once, when there are enough rows to judge by.
+  void reserve(std::size_t rows, Recording& recording) {
+    if (rows < 5'000 || std::exchange(has_reserved_, true)) return;
+    const std::size_t generous = table_.estimated_rows() / 4 * 5;
+    for (auto& series : recording.series) {
+      series.column.reserve(series.column.size() * generous / rows);
     }
   }
 
@@ -254,6 +262,7 @@ class CsvReader {
 
   std::vector<std::uint32_t> changed_;
   std::vector<double> reals_;
+  bool has_reserved_ = false;
 };
 
 }  // namespace

@@ -41,7 +41,7 @@ std::int64_t whole_number(Value value, std::string_view what) {
   throw Error({}, fmt::format("{} must be a whole number of at most 18 digits", what));
 }
 
-// In the tree, each `changes` is a position in `lists`.
+// In the tree, each `changes` is a binary, which no text gives. Its subtype is a place in `lists`.
 class ChangePacker : public Json::json_sax_t {
  public:
   explicit ChangePacker(Terms& terms) : terms_(terms) {}
@@ -70,10 +70,11 @@ class ChangePacker : public Json::json_sax_t {
   bool start_array(std::size_t /*size*/) override {
     if (depth_ == 0) {
       if (key_ != "changes" || !open_.back()->is_object()) return open(Json::array());
-      place(lists.size());
+      place(Json::binary({}, lists.size()));
       lists.emplace_back();
     }
-    if (++depth_ > 4 || (depth_ == 3 && !has_tick_)) refuse_shape();
+    ++depth_;
+    if (depth_ > 4 || (depth_ == 3 && !has_tick_)) refuse_shape();
     if (depth_ == 2) has_tick_ = false;
     parts_ = 0;
     return true;
@@ -139,6 +140,7 @@ class ChangePacker : public Json::json_sax_t {
   Change change_ = {};
 };
 
+// The type `discarded` stands for any.
 const Json& member(const Json& object, const char* key, Json::value_t type) {
   const auto found = object.find(key);
   if (found == object.end()) throw Error({}, fmt::format("the key `{}` is missing", key));
@@ -222,10 +224,10 @@ class JsonReader {
       result.series.push_back(
           {*readings_[atom], Column(headings_[atom].atom, checked(defaults_[atom], atom))});
     }
-    const auto list = static_cast<std::size_t>(integer(run, "changes"));
-    if (list >= file_.lists.size()) throw Error({}, "`changes` must be a list");
+    const Json& list = member(run, "changes", Json::value_t::discarded);
+    if (!list.is_binary()) throw Error({}, "`changes` must be a list");
     Tick latest = clock.start;
-    for (const auto& [tick, atom, cell] : file_.lists[list]) {
+    for (const auto& [tick, atom, cell] : file_.lists[list.get_binary().subtype()]) {
       if (tick < latest || tick >= clock.end) {
         throw Error(
             {}, fmt::format("the change at tick {} is out of order, or outside the trace", tick));

@@ -47,6 +47,7 @@ bool may_lie_in(const Model& model, SortId id, const legacy::Term& term) {
 // The places where properties and measures read a state.
 std::vector<const Expr*> reads_in(const Model& model) {
   std::vector<ExprId> open;
+  open.reserve(model.properties.size() + model.measures.size());
   for (const Property& property : model.properties) open.push_back(property.formula);
   for (const Measure& measure : model.measures) open.push_back(measure.value);
   std::vector<bool> seen(model.exprs.size());

@@ -190,6 +190,7 @@ ExprId Translator::equality(ExprId left, ExprId right, Span span) {
   const auto [right_name, right_parts] = parts_of(right);
   if (!left_parts.empty() && left_name == right_name && left_parts.size() == right_parts.size()) {
     std::vector<ExprId> tests;
+    tests.reserve(left_parts.size());
     for (std::size_t i = 0; i < left_parts.size(); ++i) {
       tests.push_back(equality(left_parts[i], right_parts[i], span));
     }

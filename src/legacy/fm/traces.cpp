@@ -19,6 +19,7 @@ class MentionedColumns : public ColumnChooser {
 
   std::vector<std::string> names() const override {
     std::vector<std::string> all;
+    all.reserve(file_.signatures.size());
     for (const auto& signature : file_.signatures) all.push_back(signature.first);
     return all;
   }

@@ -108,9 +108,8 @@ std::vector<ExprId> Translator::close(const Binder& binder, std::vector<Variable
     if (entry.range != none) conditions.push_back(entry.range);
     if (entry.declared.constraint == nullptr) continue;
     conditions.push_back(comparison({entry.declared.constraint, entry.frame}));
-    const bool needs_range = entry.declared.has_two_sides && entry.frame->sort == "integer" &&
-                             std::ranges::count(supplied_, entry.variable) == 0;
-    if (needs_range) conditions.push_back(range_of(entry));
+    if (entry.declared.has_two_sides && entry.frame->sort == "integer")
+      conditions.push_back(range_of(entry));
   }
   for (const Binder::Entry& entry : binder.entries) {
     const Local& local = locals_[entry.variable];
