@@ -74,7 +74,7 @@ struct Evidence {
   /// Only for .fm properties.
   std::function<Cuts(const Property&)> cuts = {};
   /// Called now and then in a long check, with the share of this property or measure that is done.
-  std::function<void(std::string_view name, double share)> progress = {};
+  std::function<void(double)> progress = {};
 };
 
 /// By state: whether a property or measure reads it in this run (`none` for the model's own).

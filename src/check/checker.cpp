@@ -34,8 +34,7 @@ Diagnostics Checker::attempt(const Task& task, absl::FunctionRef<void(Judge&)> w
       try {
         Timeline timeline(model, remembering_, cuts ? &*cuts : nullptr, ticks_per_unit);
         Judge judge(compiler, timeline, overall, task.part);
-        if (given_.progress)
-          judge.progress = [&](double done) { given_.progress(task.name, done); };
+        judge.progress = given_.progress;
         judge.go_to_start();
         for (const Tally& tally : task.tallies) judge.presume(tally.id, tally.result());
         work(judge);
@@ -74,8 +73,7 @@ Finding Checker::judge(const Property& property, const Tallies& tallies, std::op
     explain(judge, formula, std::max(grade, failing), finding);
   };
   Diagnostics errors = property.errors;
-  if (errors.empty())
-    errors = attempt({property.name, property.formula, tallies, part, &property}, work);
+  if (errors.empty()) errors = attempt({property.formula, tallies, part, &property}, work);
   if (errors.empty()) return finding;
   return {.property = &property, .verdict = Verdict::error, .errors = std::move(errors)};
 }
@@ -83,7 +81,7 @@ Finding Checker::judge(const Property& property, const Tallies& tallies, std::op
 Measurement Checker::measure(const Measure& measure, const Tallies& tallies) {
   static const Expr stored{.op = Op::canonical, .operands = {none}};
   Measurement result{&measure};
-  result.errors = attempt({measure.name, measure.value, tallies}, [&](Judge& judge) {
+  result.errors = attempt({measure.value, tallies}, [&](Judge& judge) {
     const Value value = apply(stored, measure.value, judge.value(measure.value));
     if (value.is(Kind::fault)) throw Error(describe_failure(judge.model(), value));
     if (value.is_definite()) result.value = value;
@@ -93,7 +91,7 @@ Measurement Checker::measure(const Measure& measure, const Tallies& tallies) {
 
 Diagnostics Checker::add_to(Tallies& tallies, ExprId whole, Period part) {
   for (Tally& tally : tallies) {
-    Diagnostics errors = attempt({{}, whole, {}, part}, [&](Judge& judge) {
+    Diagnostics errors = attempt({whole, {}, part}, [&](Judge& judge) {
       // Finer ticks may be called for halfway, and then the part is gone through again.
       Tally longer = tally;
       judge.add_to(longer);

@@ -27,7 +27,6 @@ class Checker {
 
  private:
   struct Task {
-    std::string_view name;
     ExprId expr;
     const Tallies& tallies;
     std::optional<Period> part = {};

@@ -47,6 +47,7 @@ class Explainer {
       case Formula::Kind::frame: {
         const Restorer restorer(judge_.here);
         const Value status = judge_.enter(formula.expr);
+        note_time(formula.expr, status);
         if (status.is_true()) return explain(*formula.members[0], claim);
         note_failure(status);
         tell(formula, judge_.grade_of(status, formula.sense));
@@ -85,6 +86,12 @@ class Explainer {
 
   static bool is_whole(const Formula& formula) { return formula.kind >= Formula::Kind::exists; }
 
+  // A property without a time of its own, such as `x @ 100 < 1`, fails at the first that it names.
+  void note_time(ExprId frame, Value status) {
+    if (!story.time && status.is_true() && model_[frame].op != Op::in_run)
+      story.time = judge_.here.time;
+  }
+
   void note_failure(Value value) {
     if (value.is_failure() && !is_pending(value) && value.kind() > story.failure.kind()) {
       story.failure = value;
@@ -94,6 +101,7 @@ class Explainer {
   void explain_leaf(const Formula& leaf) {
     const Value value = judge_.value(leaf.expr);
     note_failure(value);
+    if (!story.time && judge_.compiler.reads_now(leaf.expr)) story.time = judge_.here.time;
     std::vector<Finding::Reading> readings;
     const Expr& node = model_[leaf.expr];
     // An atom without variables says it all by itself.
@@ -116,7 +124,9 @@ class Explainer {
     if (readings.size() >= most_readings || is_pure(model_, id)) return;
     const Restorer restorer(judge_.here);
     if (is_frame(node.op)) {
-      if (judge_.enter(id).is_true()) return read(node.operands[0], readings);
+      const Value status = judge_.enter(id);
+      note_time(id, status);
+      if (status.is_true()) return read(node.operands[0], readings);
       return read(node.operands[1], readings);
     }
     Finding::Reading reading{node.span};
@@ -154,6 +164,7 @@ class Explainer {
       return;
     }
     if (is_error) note_failure(judge_.latest(meant));
+    if (!story.time && judge_.compiler.reads_now(formula.expr)) story.time = judge_.here.time;
     tell(formula, grade);
   }
 

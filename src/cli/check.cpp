@@ -89,6 +89,8 @@ class Inspector {
   }
 
  private:
+  using Show = std::function<void(double)>;
+
   // One bad file does not stop the others.
   void attempt(const std::function<void()>& action) {
     try {
@@ -133,8 +135,11 @@ class Inspector {
   void check_fm(const std::string& path) {
     legacy::FmCheck fm(session_.sources, path, request_.traces);
     session_.report(fm.model().warnings);
-    const Results results = with_progress(
-        [&](const auto& show) { return check(fm.model(), showing(fm.evidence(), show)); });
+    const Results results = with_progress([&](const Show& show) {
+      Evidence evidence = fm.evidence();
+      evidence.progress = show;
+      return check(fm.model(), evidence);
+    });
     print(path, fm.model(), results);
     complain(fm.errors());
   }
@@ -153,14 +158,14 @@ class Inspector {
     refuse_unread_traces(model);
     // Each trace without a name takes the place of the model's own run, one after another.
     for (std::size_t i = 0; i < std::max<std::size_t>(1, own_traces.size()); ++i) {
-      const Results results = with_progress([&](const auto& show) {
+      const Results results = with_progress([&](const Show& show) {
         RunOptions options = request_.shared.run;
         options.progress = show;
         Runs runs(session_.sources, path, model, request_.shared.overrides, options);
         for (const auto& [name, file] : request_.traces) {
           if (!name.empty()) runs.replace(name, file);
         }
-        const Evidence evidence = showing(runs.evidence(), show);
+        const Evidence evidence = runs.evidence();
         if (own_traces.empty()) return check_model(model, options, evidence);
         runs.replace({}, own_traces[i]);
         runs.trace(none);  // If it cannot be read, that is the one thing to say.
@@ -195,16 +200,9 @@ class Inspector {
     }
   }
 
-  using Show = std::function<void(double)>;
-
   Results with_progress(const std::function<Results(const Show&)>& work) const {
     ProgressBar bar(session_.err);
     return work([&](double share) { bar.show(share); });
-  }
-
-  static Evidence showing(Evidence evidence, const Show& show) {
-    evidence.progress = [&](std::string_view /*name*/, double share) { show(share); };
-    return evidence;
   }
 
   void print(const std::string& path, const Model& model, const Results& results) {

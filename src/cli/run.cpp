@@ -4,9 +4,11 @@
 #include <algorithm>
 #include <optional>
 
+#include "check/monitor.hpp"
 #include "cli/drawing.hpp"
 #include "cli/options.hpp"
 #include "cli/progress.hpp"
+#include "inquiry/inquiry.hpp"
 #include "picture/report.hpp"
 #include "picture/timeline.hpp"
 #include "report/csv.hpp"
@@ -14,6 +16,7 @@
 #include "report/last_values.hpp"
 #include "report/picture.hpp"
 #include "report/tr.hpp"
+#include "report/verdicts.hpp"
 #include "trace/audience.hpp"
 #include "trace/recorder.hpp"
 
@@ -84,6 +87,7 @@ class Runner {
     for (Output* output : tr_outputs_) tr_->write(*output);
     write_pictures();
     if (summary_) session_.out.write(summary_text());
+    throw_if_errors(errors_in(results_));
     files_.commit();
   }
 
@@ -130,6 +134,8 @@ class Runner {
 
   void prepare_summary() {
     if (!request_.wants_summary()) return;
+    const Model& model = file_.model();
+    if (!model.properties.empty() || !model.measures.empty()) monitor_.emplace(model);
     if (draws()) {
       summary_.emplace(request_.sampling, std::vector<Sink*>{&picture_});
     } else {
@@ -138,9 +144,14 @@ class Runner {
   }
 
   std::string summary_text() const {
-    if (draws()) return picture_.text();
-    if (request_.shared.format == Format::text) return last_values_.text();
-    return fmt::format("{{\n{}{}\n}}\n", json_members(provenance()), last_values_.json_members());
+    if (request_.shared.format == Format::text) {
+      return (draws() ? picture_.text() : last_values_.text()) + (monitor_ ? "\n" : "") +
+             results_text(session_.sources, file_.model(), results_, session_.out.colour);
+    }
+    JsonResults results;
+    results.add(session_.sources, file_.model(), results_, request_.path);
+    return fmt::format("{{\n{}{}{}\n}}\n", json_members(provenance()), last_values_.json_members(),
+                       monitor_ ? ",\n" + results.members() : "");
   }
 
   Subject subject() const { return {request_.path, request_.shared.overrides, options_}; }
@@ -157,6 +168,11 @@ class Runner {
     }
     file_.for_each_run(options_, std::bind_front(&Runner::simulate_one, this));
     if (drawing_) drawing_->finish(session_.sources);
+    if (monitor_) {
+      Runs runs(session_.sources, request_.path, file_.model(), request_.shared.overrides,
+                options_);
+      results_ = monitor_->results(runs.evidence());
+    }
     bar_.reset();
   }
 
@@ -170,6 +186,7 @@ class Runner {
     }
     if (tr_) audience.add(tr_->observe(plan.model, file_.patterns(run, recorded)));
     if (drawing_) audience.add(drawing_->observe(run, plan));
+    if (monitor_) audience.add(monitor_->observer());
     simulate(plan, options, audience.front());
   }
 
@@ -206,6 +223,8 @@ class Runner {
   Picture picture_;
   LastValues last_values_;
   std::optional<Recorder> summary_;
+  std::optional<Monitor> monitor_;
+  Results results_;
 };
 
 class RunCommand : public Command {

@@ -14,6 +14,15 @@
 
 namespace ensue {
 
+Overrides overrides_of(const NamedRun& run, const Overrides& own) {
+  Overrides changes = run.overrides;
+  if (!run.path.empty()) return changes;
+  changes.parameters.insert(changes.parameters.begin(), own.parameters.begin(),
+                            own.parameters.end());
+  if (!changes.end) changes.end = own.end;
+  return changes;
+}
+
 Runs::Runs(Sources& sources, std::string path, const Model& model, Overrides overrides,
            RunOptions options)
     : sources_(sources),
@@ -28,7 +37,8 @@ void Runs::replace(const std::string& name, const std::string& path) {
 }
 
 Evidence Runs::evidence() {
-  return {[this](std::uint32_t run) -> const Trace& { return trace(run); }};
+  return {.trace = [this](std::uint32_t run) -> const Trace& { return trace(run); },
+          .progress = options_.progress};
 }
 
 const Trace& Runs::trace(std::uint32_t run) {
@@ -83,12 +93,7 @@ Trace Runs::simulated(std::uint32_t run) {
   if (ending == ".csv" || ending == ".json" || ending == ".tr") return read(named.path, run);
   try {
     if (ending == ".lt") return read(leadsto_trace(named, options), run);
-    Overrides changes = named.overrides;
-    if (named.path.empty()) {
-      changes.parameters.insert(changes.parameters.begin(), overrides_.parameters.begin(),
-                                overrides_.parameters.end());
-      if (!changes.end) changes.end = overrides_.end;
-    }
+    const Overrides changes = overrides_of(named, overrides_);
     return keep(load_run(sources_, named.path.empty() ? path_ : named.path, changes), options);
   } catch (const Error& error) {
     Diagnostics placed = error.diagnostics();

@@ -8,6 +8,9 @@
 
 namespace ensue {
 
+/// A run of `this` starts from the overrides of the model's own run; a run of a file does not.
+Overrides overrides_of(const NamedRun& run, const Overrides& own);
+
 /// Makes or reads a trace when it is asked for, with just the states that are read in it.
 class Runs {
  public:

@@ -11,6 +11,7 @@
 #include "picture/page/files.hpp"
 #include "picture/timeline.hpp"
 #include "report/json.hpp"
+#include "report/verdicts.hpp"
 
 namespace ensue::picture {
 namespace {
@@ -105,12 +106,8 @@ std::string finding_html(const Report& report, const Finding& finding) {
   }
   details +=
       fmt::format(R"(<button class="if-live" data-why="{}">why</button>)", escaped(property.name));
-  for (const auto& [part, account, values] : finding.reasons) {
-    details += fmt::format("<p><code>{}</code> {}", escaped_lines(report.sources.text(part)),
-                           escaped(account));
-    for (const std::string& value : values)
-      details += fmt::format("; <code>{}</code>", escaped(value));
-    details += "</p>";
+  for (const Finding::Reason& reason : finding.reasons) {
+    details += "<p>" + escaped(reason_text(report.sources, reason)) + "</p>";
   }
   return fmt::format(R"(<li><span class="verdict {}">{}</span><div>{} {}{}</div></li>)"
                      "\n",

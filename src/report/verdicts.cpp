@@ -23,16 +23,6 @@ std::string quoted_part(const Sources& sources, Span span) {
   return shortened(printable(text), widest);
 }
 
-std::string reason_text(const Sources& sources, const Finding::Reason& reason) {
-  std::string text = fmt::format("`{}` {}", quoted_part(sources, reason.part), reason.account);
-  for (const Finding::Reading& reading : reason.readings) {
-    text += &reading == reason.readings.data() ? ": " : ", ";
-    text += reading.atom.empty() ? quoted_part(sources, reading.part) : reading.atom;
-    text += " " + reading.account;
-  }
-  return printable(text);
-}
-
 std::string counterexample_text(const Model& model, const Finding& finding) {
   std::string text = "at time " + finding.time->text();
   for (const Finding::Binding& binding : finding.bindings) {
@@ -79,6 +69,16 @@ void append_errors(std::string& out, const Sources& sources, const Diagnostics& 
 }
 
 }  // namespace
+
+std::string reason_text(const Sources& sources, const Finding::Reason& reason) {
+  std::string text = fmt::format("`{}` {}", quoted_part(sources, reason.part), reason.account);
+  for (const Finding::Reading& reading : reason.readings) {
+    text += &reading == reason.readings.data() ? ": " : ", ";
+    text += reading.atom.empty() ? quoted_part(sources, reading.part) : reading.atom;
+    text += " " + reading.account;
+  }
+  return printable(text);
+}
 
 std::string results_text(const Sources& sources, const Model& model, const Results& results,
                          bool colour) {

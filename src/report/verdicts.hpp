@@ -7,10 +7,13 @@
 
 namespace ensue {
 
-/// A line for each measure and each property, and under one that is not as expected, why. Errors
+/// A line for each measure and each property, and under one that does not hold, why. Errors
 /// are left to `errors_in`.
 std::string results_text(const Sources& sources, const Model& model, const Results& results,
                          bool colour);
+
+/// One line, which quotes the part of the formula.
+std::string reason_text(const Sources& sources, const Finding::Reason& reason);
 
 /// Gathers the results of one file or several as the members `measures` and `properties`.
 class JsonResults {
