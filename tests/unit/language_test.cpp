@@ -3,6 +3,7 @@
 //
 //   #> alarm: false, 3 true, 8 false    an atom's first value, then every change with its time
 //   #> level(1) at 2.5: 0.25            its value at one time; `none` is unknown or no value
+//   #= bounded: holds                   the verdict on a property, or the value of a measure
 //   #> set beta=0.5                     as with --set
 //   #> end 20                           as with --end
 //   ... # error: TEXT                   on this line, with TEXT in its message or suggestion
@@ -18,6 +19,7 @@
 #include <map>
 #include <sstream>
 
+#include "inquiry/inquiry.hpp"
 #include "resolve/load.hpp"
 #include "support/histories.hpp"
 #include "syntax/parser.hpp"
@@ -39,6 +41,7 @@ struct Expectations {
   Overrides overrides;
   std::vector<Complaint> complaints;
   std::vector<std::pair<std::string, std::string>> values;
+  std::map<std::string, std::string> results;
 };
 
 std::pair<std::string, std::string> split(const std::string& text, std::string_view separator) {
@@ -62,6 +65,8 @@ Expectations read_expectations(const std::string& text) {
       expected.complaints.push_back({Severity::error, 0, split(line, ": ").second});
     } else if (line.starts_with("#> warning: ")) {
       expected.complaints.push_back({Severity::warning, 0, split(line, ": ").second});
+    } else if (line.starts_with("#= ")) {
+      expected.results.insert(split(line.substr(3), ": "));
     } else if (line.starts_with("#> ")) {
       expected.values.push_back(split(line.substr(3), ": "));
     }
@@ -107,12 +112,30 @@ void check_values(const Histories& histories, const Expectations& expected) {
   }
 }
 
-void check_model(const std::string& path, const std::string& text, Engine engine) {
+void check_results(const Model& model, const Results& results, const Expectations& expected) {
+  std::map<std::string, std::string> found;
+  const auto note = [&](const std::string& name, std::string_view result,
+                        const Diagnostics& errors) {
+    found[name] = errors.empty() ? result : errors.front().message;
+  };
+  for (const Finding& finding : results.findings) {
+    note(finding.property->name, name_of(finding.verdict), finding.errors);
+  }
+  for (const Measurement& measured : results.measurements) {
+    note(measured.measure->name, model.terms.text(measured.value), measured.errors);
+  }
+  for (const auto& result : expected.results) {
+    CHECK_MESSAGE(found[result.first] == result.second, result.first);
+  }
+}
+
+void check_file(const std::string& path, const std::string& text, Engine engine) {
   INFO(path);
   Sources sources;
   const FileId file = sources.add(path, text);
   const Expectations expected = read_expectations(text);
-  CHECK_FALSE((expected.values.empty() && expected.complaints.empty()));
+  const bool should_run = !expected.values.empty() || !expected.results.empty();
+  CHECK((should_run || !expected.complaints.empty()));
   Diagnostics found;
   try {
     const Model model = load_ens(sources, path, expected.overrides);
@@ -120,9 +143,14 @@ void check_model(const std::string& path, const std::string& text, Engine engine
     const Plan plan(model);
     if (engine == Engine::native && !runs_natively(plan)) return;
     check_values(Histories(plan, {.engine = engine}), expected);
+    if (!expected.results.empty()) {
+      check_results(model,
+                    check_model(sources, path, model, expected.overrides, {.engine = engine}),
+                    expected);
+    }
   } catch (const Error& error) {
     found.insert(found.end(), error.diagnostics().begin(), error.diagnostics().end());
-    CHECK(expected.values.empty());
+    CHECK_FALSE(should_run);
   }
   check_complaints(sources, file, found, expected.complaints);
 }
@@ -171,19 +199,19 @@ Model load_text(const std::string& path, const std::string& text, const Override
 
 TEST_CASE("language: each model under tests/language does what it says") {
   for (const std::string& path : model_paths()) {
-    check_model(path, contents(path), Engine::events);
+    check_file(path, contents(path), Engine::events);
   }
 }
 
 TEST_CASE("language: so it does on the native engine, if that takes it") {
   for (const std::string& path : model_paths()) {
-    check_model(path, contents(path), Engine::native);
+    check_file(path, contents(path), Engine::native);
   }
 }
 
 TEST_CASE("language: a byte-order mark and CRLF change nothing") {
   for (const std::string& path : model_paths()) {
-    check_model(path, as_saved_on_windows(contents(path)), Engine::events);
+    check_file(path, as_saved_on_windows(contents(path)), Engine::events);
   }
 }
 
@@ -204,8 +232,8 @@ TEST_CASE("language: each example in the reference does what it says") {
   std::string rest = split(contents(ENSUE_SOURCE_DIR "/docs/language.md"), "```ens\n").second;
   REQUIRE_FALSE(rest.empty());
   for (int number = 1; !rest.empty(); ++number) {
-    check_model(fmt::format(ENSUE_SOURCE_DIR "/docs/example {}", number), split(rest, "```").first,
-                Engine::events);
+    check_file(fmt::format(ENSUE_SOURCE_DIR "/docs/example {}", number), split(rest, "```").first,
+               Engine::events);
     rest = split(rest, "```ens\n").second;
   }
 }
