@@ -8,6 +8,7 @@
 
 #include "model/properties.hpp"
 #include "resolve/borrowing.hpp"
+#include "resolve/constants.hpp"
 #include "resolve/typing.hpp"
 #include "resolve/warnings.hpp"
 
@@ -153,7 +154,7 @@ class Audit {
     Time least = 0;
     for (const ExprId bound : std::span(node.operands).subspan(node.op >= Op::until ? 2 : 1)) {
       if (!is_fixed(bound)) continue;
-      const Time time = context_.evaluator.exact(bound);
+      const Time time = evaluate_time(context_, bound);
       if (time < least) {
         throw Error(model_[bound].span,
                     time < 0 ? "a bound cannot be negative" : "this window ends before it starts",

@@ -9,8 +9,23 @@
 #include "resolve/typing.hpp"
 
 namespace ensue::resolve {
+namespace {
+
+void note_parameters(Context& context, ExprId id) {
+  const Expr& node = context.model[id];
+  if (node.op == Op::parameter) context.parameters[node.ref].shapes_model = true;
+  for (const ExprId operand : node.operands) note_parameters(context, operand);
+}
+
+}  // namespace
+
+Time evaluate_time(Context& context, ExprId id) {
+  note_parameters(context, id);
+  return context.evaluator.exact(id);
+}
 
 Value evaluate_constant(Context& context, ExprId id) {
+  note_parameters(context, id);
   Value value = context.evaluator.evaluate(id);
   if (value.is(Kind::real) && !std::isfinite(value.as_real())) {
     value = Value::fault(Fault::not_finite, id, value);
@@ -39,7 +54,7 @@ Time constant_time(Context& context, const Node& node) {
   const Context::Scratch scratch(context.model);
   Draft draft(context);
   const DraftId id = draft.expression(node, draft.root());
-  return context.evaluator.exact(Typing(draft.finish()).number(id));
+  return evaluate_time(context, Typing(draft.finish()).number(id));
 }
 
 Value number_value(const Node& number, bool is_negative) {

@@ -13,6 +13,7 @@ Time constant_time(Context& context, const Node& node);
 
 /// Of an expression that is in the model.
 Value evaluate_constant(Context& context, ExprId id);
+Time evaluate_time(Context& context, ExprId id);
 
 /// An integer or a real. Throws an Error if it is too large.
 Value number_value(const Node& number, bool is_negative = false);

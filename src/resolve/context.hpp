@@ -43,7 +43,8 @@ struct Declaration {
 
 /// How a parameter's value is chosen, and from what.
 struct ParameterSource {
-  SortId sort = none;  ///< If it names one.
+  SortId sort = none;         ///< If it names one.
+  bool shapes_model = false;  ///< Its value has gone into something that is worked out here.
   const Node* set = nullptr;
   const Overrides::Assignment* typed = nullptr;  ///< After `--set`, or a run's `with`.
 };

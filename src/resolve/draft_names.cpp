@@ -131,6 +131,7 @@ bool Draft::is_term(const Node& node, Want want) {
   if (is_parameter && !declared->is_borrowed &&
       declared->progress != Declaration::Progress::started) {
     const Value value = model.parameters[context.need(*declared, node.span).id].value;
+    context.parameters[declared->id].shapes_model |= model.sorts[want.sort].type != Type::term;
     if (value != model.terms.name(node.text) &&
         model.sorts.contains(want.sort, canonical(value), model.terms)) {
       ambiguous(node);

@@ -36,8 +36,13 @@ void tidy(Diagnostics& diagnostics) {
   diagnostics.erase(repeats.begin(), repeats.end());
 }
 
-Model load(Sources& sources, const std::string& path, const Overrides& overrides,
-           bool with_claims) {
+struct Loaded {
+  Model model;
+  std::vector<bool> shaping = {};
+};
+
+Loaded load(Sources& sources, const std::string& path, const Overrides& overrides,
+            bool with_claims) {
   const Program program = read_program(sources, path);
   Model model;
   Context context(sources, program, model);
@@ -56,18 +61,29 @@ Model load(Sources& sources, const std::string& path, const Overrides& overrides
   // Where nothing happens, the states are the columns of a stored trace.
   if (context.claims.empty() || !is_static(model)) warn_of_unproduced(model, reads, program.file);
   tidy(model.warnings);
-  return model;
+  std::vector<bool> shaping;
+  for (const ParameterSource& source : context.parameters) {
+    const bool is_number = model.parameters[shaping.size()].value.is_number();
+    const bool takes_any = source.sort == none || source.sort == Sorts::numbers;
+    shaping.push_back(source.shapes_model || !is_number || !takes_any);
+  }
+  return {std::move(model), std::move(shaping)};
 }
 
 }  // namespace
 }  // namespace resolve
 
 Model load_ens(Sources& sources, const std::string& path, const Overrides& overrides) {
-  return resolve::load(sources, path, overrides, true);
+  return resolve::load(sources, path, overrides, true).model;
 }
 
 Model load_run(Sources& sources, const std::string& path, const Overrides& overrides) {
-  return resolve::load(sources, path, overrides, false);
+  return resolve::load(sources, path, overrides, false).model;
+}
+
+std::vector<bool> shaping_parameters(Sources& sources, const std::string& path,
+                                     const Overrides& overrides) {
+  return resolve::load(sources, path, overrides, true).shaping;
 }
 
 }  // namespace ensue

@@ -238,6 +238,29 @@ TEST_CASE("language: each example in the reference does what it says") {
   }
 }
 
+TEST_CASE("language: a parameter shapes the model only if its value is needed to build it") {
+  Sources sources;
+  sources.add("shape.ens", R"(
+    param in_rule = 0.5 within [0, 1]
+    param in_input: real = 2
+    param in_property = 1
+    param in_sort = 3
+    param in_delay = 1
+    param in_default = 0
+    param in_parameter = 1
+    param in_run = 1
+    param of_sort: 1..3 = in_parameter
+    param of_names = "a"
+    function twice(X) = 2 * X
+    state x(1..in_sort): real default in_default
+    input from in_input: x(1, 0)
+    rule r: x(2, V) ->[twice(in_delay)] x(2, V * in_rule)
+    run other = this with in_rule = in_run
+    property p: always x(2) < in_property)");
+  CHECK(shaping_parameters(sources, "shape.ens", {}) ==
+        std::vector{false, false, false, true, true, true, true, true, true, true});
+}
+
 TEST_CASE("language: PEGTL finds no fault in the grammar") {
   CHECK(syntax::count_grammar_faults() == 0);
 }
