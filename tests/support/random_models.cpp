@@ -303,7 +303,7 @@ class ModelWriter {
 
   std::string consequent_for(const Declared& declared, const Head& head, bool is_mixed) {
     const RandomState& state = declared.state;
-    const std::string literal = literal_for(state, head);
+    std::string literal = literal_for(state, head);
     std::string other = state.holds == Domain::truth ? "not " + literal : literal_for(state, head);
     const int roll = dice_.between(1, 100);
     if (!is_mixed) {
