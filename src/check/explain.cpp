@@ -58,15 +58,16 @@ class Explainer {
   }
 
  private:
-  // Where and when, as far as that is not the failure's own time and the model's own run.
-  std::string whereabouts(bool has_time) const {
+  // When and where, as far as the reader has not been told.
+  std::string whereabouts(ExprId id) const {
     std::string text;
-    if (has_time && story.time != judge_.here.time) {
-      text = fmt::format(" {} time {}", judge_.here.time % 2 == 0 ? "at" : "just after",
-                         judge_.timeline.time(judge_.here.time).text());
+    const Standpoint& here = judge_.here;
+    if (judge_.compiler.reads_now(id) && told_time_ != here.time) {
+      text = fmt::format(" {} time {}", here.time % 2 == 0 ? "at" : "just after",
+                         judge_.timeline.time(here.time).text());
     }
-    if (judge_.here.run == none) return text;
-    return text + " in " + model_.terms.text(model_.runs[judge_.here.run].name);
+    if (here.run == told_run_) return text;
+    return text + " in " + model_.terms.text(model_.runs[here.run].name);
   }
 
   Finding::Reason& tell(const Formula& formula, Grade grade) {
@@ -79,17 +80,18 @@ class Explainer {
       case Grade::pending: account = "looks past the end of the trace"; break;
       case Grade::fault: break;
     }
-    const bool has_time = judge_.compiler.reads_now(formula.expr);
-    return story.reasons.emplace_back(Finding::Reason{
-        model_[formula.expr].span, account + (has_time ? whereabouts(true) : std::string())});
+    told_time_ = story.time;
+    told_run_ = none;
+    return story.reasons.emplace_back(Finding::Reason{model_[formula.expr].span, account + whereabouts(formula.expr)});
   }
 
   static bool is_whole(const Formula& formula) { return formula.kind >= Formula::Kind::exists; }
 
   // A property without a time of its own, such as `x @ 100 < 1`, fails at the first that it names.
   void note_time(ExprId frame, Value status) {
-    if (!story.time && status.is_true() && model_[frame].op != Op::in_run)
-      story.time = judge_.here.time;
+    if (!story.time && status.is_true() && model_[frame].op != Op::in_run) {
+ told_time_ = story.time = judge_.here.time;
+}
   }
 
   void note_failure(Value value) {
@@ -104,9 +106,10 @@ class Explainer {
     if (!story.time && judge_.compiler.reads_now(leaf.expr)) story.time = judge_.here.time;
     std::vector<Finding::Reading> readings;
     const Expr& node = model_[leaf.expr];
-    // An atom without variables says it all by itself.
-    const bool is_plain = node.op == Op::holds && judge_.compiler.free(leaf.expr).size() == 1;
-    if (!is_plain) read(leaf.expr, readings);
+    // With the bindings, an atom says it all by itself.
+    told_time_ = judge_.compiler.reads_now(leaf.expr) ? judge_.here.time : story.time;
+    told_run_ = judge_.here.run;
+    if (node.op != Op::holds) read(leaf.expr, readings);
     tell(leaf, judge_.grade_of(value, leaf.sense)).readings = std::move(readings);
   }
 
@@ -137,9 +140,9 @@ class Explainer {
       if (atom.is_definite()) reading.atom = model_.terms.text(atom);
       const Value held = judge_.stored(id);
       const bool is_unknown = node.op == Op::holds && held.is(Kind::unknown);
-      reading.account = (is_unknown ? "is unknown" : account_of(held)) + whereabouts(true);
+      reading.account = (is_unknown ? "is unknown" : account_of(held)) + whereabouts(id);
     } else if (depends_on_run(node.op) && node.op != Op::exact_time) {
-      reading.account = account_of(judge_.value(id)) + whereabouts(judge_.compiler.reads_now(id));
+      reading.account = account_of(judge_.value(id)) + whereabouts(id);
     } else {
       for (const ExprId operand : node.operands) read(operand, readings);
       return;
@@ -213,6 +216,8 @@ class Explainer {
 
   Judge& judge_;
   const Model& model_;
+  std::optional<Position> told_time_;
+  std::uint32_t told_run_ = none;
 };
 
 }  // namespace

@@ -1,0 +1,41 @@
+#include "trace/column.hpp"
+
+#include <doctest/doctest.h>
+
+#include <map>
+#include <random>
+
+namespace ensue {
+namespace {
+
+TEST_CASE("a column gives back every kind of value, on a beat or off it") {
+  const std::vector values{Value(),
+                           Value::truth(true),
+                           Value::truth(false),
+                           Value::real(-1.5e308),
+                           Value::real(0.1),
+                           Value::integer(-7),
+                           Value::integer(INT64_MIN),
+                           Value::integer(std::int64_t{1} << 47),
+                           Value::term(none - 1)};
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 200; ++round) {
+    Column column({}, {});
+    std::map<Tick, Value> expected{{INT64_MIN, {}}};
+    Tick time = -20;
+    for (int i = 0; i < 30; ++i) {
+      time += round % 2 == 0 ? 3 : static_cast<Tick>(random() % 4);
+      column.set(time, expected[time] = values[random() % values.size()]);
+    }
+    for (Tick tick = -25; tick < time + 5; ++tick) {
+      const std::size_t entry = column.find(tick, random() % 40);
+      REQUIRE(column.value(entry) == std::prev(expected.upper_bound(tick))->second);
+    }
+    column.forget();
+    CHECK(column.size() == 1);
+    CHECK(column.value(0) == expected[time]);
+  }
+}
+
+}  // namespace
+}  // namespace ensue
