@@ -14,3 +14,8 @@ set_property(SOURCE unit/output_files_test.cpp PROPERTY
 
 include(${doctest_DIR}/doctest.cmake)
 doctest_discover_tests(ensue_tests)
+
+# Debian's Selenium belongs to Debian's Python, which need not be the first on the path.
+find_program(ENSUE_TEST_PYTHON python3 HINTS /usr/bin)
+add_test(NAME "the report and the live page in a browser"
+  COMMAND ${ENSUE_TEST_PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/browser/page_test.py $<TARGET_FILE:ensue>)

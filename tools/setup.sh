@@ -9,6 +9,8 @@ build_packages=(
   llvm-19-dev libcli11-dev nlohmann-json3-dev librandom123-dev libsleef-dev libabsl-dev
   libutf8proc-dev libtbb-dev libzstd-dev zlib1g-dev libgraphviz-dev libcpp-httplib-dev
 )
+# shellcheck disable=SC2034 # It is for the scripts that source this one.
+test_packages=(python3 python3-selenium chromium chromium-driver)
 
 is_debian() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
 

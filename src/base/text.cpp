@@ -65,7 +65,10 @@ std::string printable(std::string_view text) {
     if (c.code == '\t') {
       shown += "    ";
     } else {
-      shown += c.code < 0 || utf8proc_category(c.code) == UTF8PROC_CATEGORY_CC ? "�" : c.bytes;
+      // XML forbids the last two.
+      const bool is_bad = c.code < 0 || utf8proc_category(c.code) == UTF8PROC_CATEGORY_CC ||
+                          c.code == 0xFFFE || c.code == 0xFFFF;
+      shown += is_bad ? "�" : c.bytes;
     }
   });
   return shown;

@@ -7,6 +7,7 @@
 
 #include "base/spelling.hpp"
 #include "cli/options.hpp"
+#include "inquiry/inquiry.hpp"
 
 namespace ensue::cli {
 namespace {
@@ -31,6 +32,13 @@ std::string shell_word(const std::string& text) {
 const Parameter* parameter_named(const Model& model, const std::string& name) {
   const auto found = std::ranges::find(model.parameters, name, &Parameter::name);
   return found == model.parameters.end() ? nullptr : &*found;
+}
+
+Subject subject_of(const Model& model, const NamedRun& run, const Subject& own) {
+  Subject subject{run.path.empty() ? own.path : run.path, overrides_of(run, own.overrides),
+                  own.options, model.terms.text(run.name)};
+  subject.options.seed = run.seed.value_or(own.options.seed);
+  return subject;
 }
 
 // `own_names` gathers what the model's own run has in place of each assignment.
@@ -78,19 +86,6 @@ std::string command_line(const Subject& subject) {
   return fmt::format("{} --seed {}", text, subject.options.seed);
 }
 
-Subject subject_of(const Model& model, const NamedRun& run, const Subject& own) {
-  Subject subject{run.path, {}, own.options, model.terms.text(run.name)};
-  if (run.path.empty()) {
-    subject.path = own.path;
-    subject.overrides = own.overrides;
-  }
-  for (const auto& assignment : run.overrides.parameters)
-    subject.overrides.parameters.push_back(assignment);
-  if (run.overrides.end) subject.overrides.end = run.overrides.end;
-  subject.options.seed = run.seed.value_or(own.options.seed);
-  return subject;
-}
-
 Drawing::Drawing(const ModelFile& file, Subject own, const std::vector<std::string>& overlays,
                  const std::vector<picture::Medium>& media, std::vector<std::string> recorded,
                  std::int64_t every)
@@ -120,14 +115,16 @@ Observer& Drawing::observe(const ModelFile& file, std::size_t run, const Plan& p
 
 Observer& Drawing::observe(std::size_t run, const Plan& plan) { return observe(file_, run, plan); }
 
-void Drawing::run(const ModelFile& file, const Subject& subject) {
-  file.for_each_run(subject.options,
-                    [&](std::size_t run, const Plan& plan, const RunOptions& options) {
-                      simulate(plan, options, observe(file, run, plan));
-                    });
+Subject Drawing::subject_named(const std::string& name) const {
+  const auto overlay = std::ranges::find(overlays_, name, &Subject::name);
+  if (overlay != overlays_.end()) return *overlay;
+  const Model& model = file_.model();
+  for (const NamedRun& run : model.runs) {
+    if (name != own_.name && model.terms.text(run.name) == name)
+      return subject_of(model, run, own_);
+  }
+  return own_;
 }
-
-void Drawing::run_own() { run(file_, own_); }
 
 void Drawing::finish(Sources& sources) {
   recorder_->finish();
@@ -139,7 +136,10 @@ void Drawing::finish(Sources& sources) {
   for (const Subject& subject : overlays_) {
     const ModelFile file(sources, subject.path, subject.overrides);
     begin_subject(subject);
-    run(file, subject);
+    file.for_each_run(subject.options,
+                      [&](std::size_t run, const Plan& plan, const RunOptions& options) {
+                        simulate(plan, options, observe(file, run, plan));
+                      });
     recorder_->finish();
   }
 }

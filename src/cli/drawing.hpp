@@ -27,17 +27,16 @@ class Drawing {
 
   /// For each of the file's own runs.
   Observer& observe(std::size_t run, const Plan& plan);
-  /// Runs them, for a caller with no other use for them.
-  void run_own();
   /// After the file's own runs: runs the overlays.
   void finish(Sources& sources);
 
   const picture::Figure& figure(picture::Medium medium) const { return figures_.at(medium); }
+  /// What was run for the run that has this name in the figures.
+  Subject subject_named(const std::string& name) const;
 
  private:
   void begin_subject(const Subject& subject);
   Observer& observe(const ModelFile& file, std::size_t run, const Plan& plan);
-  void run(const ModelFile& file, const Subject& subject);
 
   const ModelFile& file_;
   Subject own_;
@@ -51,8 +50,5 @@ class Drawing {
 
 /// The `ensue run` that repeats it.
 std::string command_line(const Subject& subject);
-
-/// A run that the model names, given what the model itself was run with.
-Subject subject_of(const Model& model, const NamedRun& run, const Subject& own);
 
 }  // namespace ensue::cli

@@ -34,7 +34,8 @@ class GraphCommand : public Command {
     }
     const ModelFile file(session, path_, shared_.overrides);
     const Plan plan(file.model());
-    const std::string text = draws ? picture::draw_graph(plan, most_graph_parts) : dot_text(plan);
+    const std::string text =
+        draws ? picture::draw_graph(plan, most_graph_parts) : dot_of(plan).text;
     OutputFiles files(session.sources);
     (output_ == "-" ? session.out.output : files.open(output_)).write(text);
     files.commit();

@@ -133,9 +133,11 @@ class Runner {
   }
 
   void prepare_summary() {
-    if (!request_.wants_summary()) return;
     const Model& model = file_.model();
-    if (!model.properties.empty() || !model.measures.empty()) monitor_.emplace(model);
+    const bool has_report = std::ranges::count(media_, picture::Medium::page) > 0;
+    const bool has_checks = !model.properties.empty() || !model.measures.empty();
+    if (has_checks && (has_report || request_.wants_summary())) monitor_.emplace(model);
+    if (!request_.wants_summary()) return;
     if (draws()) {
       summary_.emplace(request_.sampling, std::vector<Sink*>{&picture_});
     } else {
@@ -202,6 +204,7 @@ class Runner {
                                                .messages = file_.warnings(),
                                                .model = &file_.model(),
                                                .figure = figure,
+                                               .results = results_,
                                                .origin = command_line(subject())}));
     }
   }

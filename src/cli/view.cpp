@@ -3,6 +3,7 @@
 
 #include "cli/drawing.hpp"
 #include "cli/options.hpp"
+#include "inquiry/inquiry.hpp"
 #include "picture/report.hpp"
 #include "view/server.hpp"
 
@@ -97,7 +98,12 @@ class ViewCommand : public Command {
     try {
       scene.load();
       Drawing drawing(scene.file(), scene.subject, overlays_, {picture::Medium::page}, recorded_);
-      drawing.run_own();
+      const auto& [path, overrides, options, name] = scene.subject;
+      scene.file().for_each_run(
+          options, [&](std::size_t run, const Plan& plan, const RunOptions& counted) {
+            report.results = check_model(job.sources, path, plan.model, overrides, counted,
+                                         &drawing.observe(run, plan));
+          });
       drawing.finish(job.sources);
       report.figure = drawing.figure(picture::Medium::page);
       report.origin = command_line(scene.subject);

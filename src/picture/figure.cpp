@@ -15,7 +15,8 @@ Track::Look look_of(const Stroke& stroke) {
   return stroke.is_curve() ? Track::Look::curve : Track::Look::names;
 }
 
-void extend(Track& track, const Stroke& stroke, const RecordedRun& run, std::size_t run_number) {
+void extend(Track& track, const Stroke& stroke, const Sketch& sketch, std::size_t run_number) {
+  const RecordedRun& run = sketch.run;
   absl::flat_hash_map<std::string, std::size_t> places;
   for (const std::string& name : track.names) places.try_emplace(name, places.size());
   const auto number_for = [&](Value value) {
@@ -25,7 +26,11 @@ void extend(Track& track, const Stroke& stroke, const RecordedRun& run, std::siz
     if (is_new) track.names.push_back(place->first);
     return static_cast<double>(place->second);
   };
-  Series series{.run = run_number, .is_complete = !stroke.is_thinned && run.sampling.takes_all()};
+  Series series{run_number};
+  if (stroke.is_thinned) {
+    series.blur =
+        run.clock.real(run.clock.end - run.clock.start) / static_cast<double>(sketch.slices);
+  }
   for (const auto& [at, value] : stroke.changes) {
     series.times.push_back(run.clock.real(at));
     series.values.push_back(number_for(value));
@@ -58,7 +63,7 @@ void Figure::add(const Sketch& sketch, const std::string& name) {
     if (track == tracks.end()) {
       track = tracks.insert(track, {heading.name, heading.state, look_of(*stroke)});
     }
-    extend(*track, *stroke, sketch.run, runs.size() - 1);
+    extend(*track, *stroke, sketch, runs.size() - 1);
   }
   lacks_atoms |= chosen.size() < sketch.atoms;
 }

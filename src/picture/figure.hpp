@@ -15,7 +15,8 @@ struct Series {
   std::vector<double> times = {};
   /// A number, 1 or 0 for truth, or a place among the track's names. NaN for no value.
   std::vector<double> values = {};
-  bool is_complete = true;  ///< Otherwise more may have happened between two of the times.
+  /// Between two times that are closer than this, changes may have been left out.
+  double blur = 0;
 };
 
 struct Track {

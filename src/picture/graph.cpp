@@ -11,7 +11,7 @@
 namespace ensue::picture {
 
 std::string draw_graph(const Plan& plan, std::size_t most_parts) {
-  const std::size_t parts = plan.graph.vertices().size() + plan.graph.edges().size();
+  auto [dot, parts] = dot_of(plan);
   if (parts > most_parts) {
     throw Error({},
                 fmt::format("the graph has {} nodes and edges, and at most {} are laid out", parts,
@@ -23,7 +23,6 @@ std::string draw_graph(const Plan& plan, std::size_t most_parts) {
   static std::string last_dot;
   static std::string last_svg;
   const std::scoped_lock lock(mutex);
-  std::string dot = dot_text(plan);
   if (dot == last_dot) return last_svg;
   static auto* const lay_out = reinterpret_cast<decltype(ensue_lay_out)*>(
       plugin_entry("libensue_graphviz.so", "ensue_lay_out"));

@@ -75,12 +75,11 @@ std::string figure_html(const Figure& figure) {
     std::string names = track->look == Track::Look::truth ? R"("false","true")" : "";
     for (const std::string& name : track->names)
       names += (names.empty() ? "" : ",") + json_text(name);
-    all += fmt::format(
-        R"({}{{"atom":{},"run":{},"colour":"{}","height":{},"isCurve":{},"isComplete":{},)"
-        R"("names":[{}],"times":{},"values":{}}})",
-        all.empty() ? "" : ",\n", json_text(track->atom), series->run, colour, json_scale(height),
-        track->look == Track::Look::curve, series->is_complete, names,
-        json_numbers(series->times, true), json_numbers(series->values, false));
+    all += fmt::format(R"({}{{"atom":{},"run":{},"colour":"{}","height":{},"isCurve":{},"blur":{},)"
+                       R"("names":[{}],"times":{},"values":{}}})",
+                       all.empty() ? "" : ",\n", json_text(track->atom), series->run, colour,
+                       json_scale(height), track->look == Track::Look::curve, series->blur, names,
+                       json_numbers(series->times, true), json_numbers(series->values, false));
   }
   return fmt::format(
       R"(<p class="hint">Point for values. Drag to zoom in, double-click to zoom out.)"
@@ -91,8 +90,7 @@ std::string figure_html(const Figure& figure) {
 
 std::string finding_html(const Report& report, const Finding& finding) {
   const Property& property = *finding.property;
-  static constexpr std::array names{"holds", "fails", "undecided", "error"};
-  std::string verdict = names[static_cast<std::size_t>(finding.verdict)];
+  std::string verdict(name_of(finding.verdict));
   if (property.is_refuted) verdict += finding.is_as_expected() ? ", as expected" : ", unexpectedly";
   if (finding.is_vacuous) verdict += ", vacuously";
   std::string details;
@@ -185,13 +183,21 @@ std::string rules_html(const Report& report) {
   spans.erase(Span{});
   std::string text;
   std::size_t count = 0;
+  Span before;
+  std::size_t line = 1;
   for (const Span span : spans) {
     if (++count > most_statements) {
       return text + fmt::format("<p>{} more are left out.</p>", spans.size() - most_statements);
     }
+    if (span.file != before.file) {
+      text += fmt::format("<h3>{}</h3>\n", escaped(report.sources[span.file].path));
+      before = {span.file};
+      line = 1;
+    }
+    line += std::ranges::count(report.sources.text({span.file, before.begin, span.begin}), '\n');
+    before = span;
     const std::string_view whole = report.sources.text(span);
-    text += fmt::format("<div><small>{}</small><pre>{}{}</pre></div>\n",
-                        escaped(place_text(report.sources, span)),
+    text += fmt::format("<div><small>line {}</small><pre>{}{}</pre></div>\n", line,
                         escaped_lines(whole.substr(0, most_bytes_of_statement)),
                         whole.size() > most_bytes_of_statement ? " …" : "");
   }

@@ -61,9 +61,9 @@ Scale Scale::upward(Range range, double bottom, double top) {
   if (!takes_round_marks(range)) return {range, bottom, top, marks_at_ends(range)};
   const auto most = static_cast<std::size_t>(std::max((bottom - top) / 19, 3.0));
   const double stride = stride_between(range.low, range.high, most);
-  // An end that passes a mark by a hair does not earn another.
-  const Range round{std::floor((range.low / stride) + 0.1) * stride,
-                    std::ceil((range.high / stride) - 0.1) * stride};
+  // An end that passes a mark by a little does not earn another.
+  const Range round{std::floor((range.low / stride) + 0.25) * stride,
+                    std::ceil((range.high / stride) - 0.25) * stride};
   range.widen(round);
   return {range, bottom, top, marks_by(stride, range.low, range.high)};
 }

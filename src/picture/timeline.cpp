@@ -59,13 +59,20 @@ class TimelinePainter {
     return count == 1 ? 230 : count == 2 ? 150 : count <= 4 ? 100 : 76;
   }
 
+  // Cut down to the margin, long names would look alike, so they go above their rows.
+  bool has_long_name(const Track& row) const {
+    return ems_of(row.atom) * font_size > sheet_.width * 0.33;
+  }
+
   void lay_out() {
-    double left = 30;
-    for (const Track* row : rows_) left = std::max(left, (ems_of(row->atom) * font_size) + 14);
+    double left = 36;
+    for (const Track* row : rows_) {
+      if (!has_long_name(*row)) left = std::max(left, (ems_of(row->atom) * font_size) + 14);
+    }
     for (const Panel& panel : panels_) {
       left = std::max(left, Scale::upward(panel.range, panel_height(), 0).label_width() + 14);
     }
-    left = std::ceil(std::min(left, sheet_.width * 0.4));
+    left = std::ceil(left);
     // The marks at the ends stick out by half their width.
     const double overhang =
         (Scale::across(figure_.time(), left, sheet_.width).label_width() / 2) + 4;
@@ -113,7 +120,7 @@ class TimelinePainter {
   // Each run has a lane in the row.
   double row_height(const Track& row) const {
     const auto lanes = static_cast<double>(figure_.runs.size());
-    return (lane_height(row) * lanes) + (lanes > 1 ? 8 : 0);
+    return (lane_height(row) * lanes) + (lanes > 1 ? 8 : 0) + (has_long_name(row) ? 20 : 0);
   }
 
   void add_rows() {
@@ -131,11 +138,15 @@ class TimelinePainter {
   }
 
   void add_row(const Track& row) {
-    const double height = row_height(row);
+    const double bottom = sheet_.y + row_height(row);
     const double lane = lane_height(row);
     const bool has_lanes = figure_.runs.size() > 1;
-    sheet_.add_text(time_.from - 8, sheet_.y + (height / 2) + 4, row.atom,
-                    {.anchor = "end", .room = time_.from - 12});
+    if (has_long_name(row)) {
+      sheet_.add_text(time_.from, sheet_.y + 16, row.atom, {.room = sheet_.width - time_.from});
+      sheet_.y += 20;
+    } else {
+      sheet_.add_text(time_.from - 8, ((sheet_.y + bottom) / 2) + 4, row.atom, {.anchor = "end"});
+    }
     for (const Series& series : row.series) {
       const double top = sheet_.y + (has_lanes ? 4 : 0) + (lane * static_cast<double>(series.run));
       const std::string_view colour = Pen::number(series.run).colour;
@@ -148,7 +159,7 @@ class TimelinePainter {
         add_named_stretches(row, series, top);
       }
     }
-    sheet_.y += height;
+    sheet_.y = bottom;
   }
 
   // An outline keeps the briefest stretch in sight.
@@ -214,7 +225,7 @@ class TimelinePainter {
 
   void add_panel(const Panel& panel) {
     repeat_axis_if_due();
-    sheet_.y += 6;
+    sheet_.y += 8;
     const std::string suffix = panel.range.has_numbers() ? "" : " (no value)";
     if (panel.legend.size() > 1) {
       sheet_.add_legend(time_.from, panel.legend);
@@ -222,7 +233,7 @@ class TimelinePainter {
       sheet_.add_heading(time_.from,
                          (panel.legend.empty() ? panel.heading : panel.legend[0].label) + suffix);
     }
-    const double top = sheet_.y + 5;
+    const double top = sheet_.y + 7;
     const double bottom = top + (panel.range.low < panel.range.high ? panel_height() : 24);
     const Scale height = Scale::upward(panel.range, bottom, top);
     sheet_.add_grid(time_, top, bottom);
@@ -240,7 +251,7 @@ class TimelinePainter {
   Path curve_of(const Series& series, const Scale& height) const {
     const Figure::Run& run = figure_.runs[series.run];
     const double step = time_(run.start + run.step) - time_(run.start);
-    const double smooth_below = std::max(step < 4 ? step * 1.01 : 0, series.is_complete ? 0 : 1.0);
+    const double smooth_below = std::max(step < 4 ? step * 1.01 : 0, series.blur > 0 ? 1.0 : 0);
     Path path(zoom_);
     for (std::size_t i = 0; i < series.times.size(); ++i) {
       if (std::isnan(series.values[i])) {

@@ -7,6 +7,11 @@
 
 namespace ensue {
 
-std::string dot_text(const Plan& plan);
+struct Dot {
+  std::string text;
+  std::size_t parts = 0;  ///< Nodes and edges.
+};
+
+Dot dot_of(const Plan& plan);
 
 }  // namespace ensue

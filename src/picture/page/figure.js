@@ -195,7 +195,7 @@ class Figure {
     const { times, values } = series;
     let index = indexAt(times, pointed);
     let time = times[index];
-    if (series.isComplete) {
+    if (!(times[index + 1] - time < series.blur)) {
       const steps = Math.floor((Math.min(pointed, run.end - run.step / 1e6) - run.start) / run.step);
       time = Math.max(time, tidy(run.start + steps * run.step));
     } else if (series.isCurve && times[index + 1] - pointed < pointed - time) {
