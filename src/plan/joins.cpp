@@ -14,6 +14,10 @@ class Planner {
 
   void run() {
     add_tests();
+    // Quantifiers come last, and stay there.
+    join_.opening_tests = std::ranges::count_if(join_.steps, [&](const Step& step) {
+      return !binds_locals(model_[step.literal.formula].op);
+    });
     while (!unbound().empty()) {
       if (!(add_first(&Planner::lookup) || add_each(1))) {
         if (offer_scans()) return;

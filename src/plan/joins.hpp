@@ -41,7 +41,7 @@ struct Step {
   Literal literal = {};
   Matcher matcher = {};
   ExprId source = none;
-  std::vector<Join> branches = {};
+  std::vector<Join> branches;
   /// The engine's own handle: the index of a scan, or the row of an atom that is always the same.
   std::uint32_t index = none;
 };
@@ -55,6 +55,11 @@ struct Join {
   std::vector<Step> steps;
   std::vector<Choice> choices;  ///< The most promising first. With none, the steps are all.
   VariableId stuck = none;      ///< A variable that nothing can bind.
+
+  /// How many of the steps, from the first on, are tests, and which of those failed last. The
+  /// engine starts there, so that a conjunction of a thousand atoms is not gone through each time.
+  std::size_t opening_tests = 0;
+  std::size_t watched = 0;
 
   // What is left after the steps.
   std::vector<Literal> pending;

@@ -66,7 +66,7 @@ void narrow_by_guards(const Model& model, Guards guards, const VariableSet& key,
     joined.push_back(*next);
   }
   if (reached.within(key) == known.within(key)) return;
-  wake.guards = plan_join(model, std::move(joined), known, reached);
+  wake.guards = std::make_unique<Join>(plan_join(model, std::move(joined), known, reached));
   known = reached;
 }
 
@@ -122,7 +122,7 @@ Wake plan_wake(const Plan& plan, Graph::Reading reading, const Guards& guards) {
   }
   narrow_by_guards(model, guards, key, known, wake);
   // A guard may be another atom of the same state.
-  wake.needs_old_value = wake.needs_old_value || wake.guards.has_value();
+  wake.needs_old_value = wake.needs_old_value || wake.guards != nullptr;
   wake.seed = known.within(key);
   return wake;
 }

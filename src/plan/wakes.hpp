@@ -4,6 +4,7 @@
 // clause's variables, the seed, and only instances that agree with the seed are looked at again.
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "plan/joins.hpp"
@@ -23,7 +24,7 @@ struct Wake {
   bool is_shift = false;  ///< Whether it is like `I + 1`, which needs no table and no finite sort.
   /// Under `sum(level(J) for edge(I, J))`, a change to `level(J)` concerns the I with an edge to J.
   /// This joins the atoms that guard the place.
-  std::optional<Join> guards = {};
+  std::unique_ptr<Join> guards = {};
   /// Whether the outcome depends on the atom's value, so that the old one must be tried as well.
   bool needs_old_value = false;
 };

@@ -22,7 +22,7 @@ void Seeds::add(std::uint32_t group, World& world) {
 }
 
 void Seeds::plan(Group& group) {
-  group.join = plan_join(model_, clause_, VariableSet(group.variables));
+  group.join = std::make_unique<Join>(plan_join(model_, clause_, VariableSet(group.variables)));
 }
 
 Alarms::Alarms(World& world)
@@ -36,7 +36,8 @@ Alarms::Alarms(World& world)
   for (StateId state = 0; state < states_.size(); ++state) {
     // In a larger table, a row may come to stand for another atom.
     states_[state].is_plain = world.relation(state).rows().is_small();
-    for (Wake& wake : wakes[state]) add(states_[state], std::move(wake));
+    states_[state].alarms.reserve(wakes[state].size());
+    for (Wake& wake : std::exchange(wakes[state], {})) add(states_[state], std::move(wake));
   }
 }
 
@@ -148,7 +149,7 @@ void Alarms::sow_inverted(Alarm& alarm, Value image) {
     return;
   }
   if (!alarm.inverse) {
-    alarm.inverse.emplace(sort.size);
+    alarm.inverse = std::make_unique<Inverse>(sort.size);
     for (std::size_t position = 0; position < sort.size; ++position) {
       world_[variable] = sort[position];
       alarm.inverse->emplace(world_.argument(alarm.wake.inverted), sort[position]);

@@ -54,7 +54,7 @@ class Seeds {
     std::vector<VariableId> variables;
     Rows seeds;
     std::vector<Value> scratch;
-    std::optional<Join> join = {};
+    std::unique_ptr<Join> join = {};
   };
 
   Join& join_of(Group& group) {
@@ -87,11 +87,13 @@ class Alarms {
   std::vector<Graph::VertexId>& woken() { return woken_; }
 
  private:
+  using Inverse = std::unordered_multimap<Value, Value, ValueHash>;
+
   struct Alarm {
     Wake wake;
     std::uint32_t group;
     /// For `wake.inverted`, made on first use.
-    std::optional<std::unordered_multimap<Value, Value, ValueHash>> inverse = {};
+    std::unique_ptr<Inverse> inverse = {};
   };
 
   /// Alarms with the same outline, by the hash of their constants: a model with thousands of

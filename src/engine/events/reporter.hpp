@@ -22,7 +22,9 @@ class Reporter {
   /// The row may come to stand for another atom.
   void forget(AtomId atom) {
     std::vector<std::optional<ColumnId>>& columns = states_[atom.state].columns;
-    if (atom.row < columns.size()) columns[atom.row].reset();
+    if (atom.row >= columns.size() || !columns[atom.row]) return;
+    if (*columns[atom.row] != none) observer_.forget(*columns[atom.row]);
+    columns[atom.row].reset();
   }
   /// The world stays as it is over [from, to).
   void hold(Tick from, Tick to);

@@ -17,15 +17,15 @@ class Search {
 
   bool run(Join& join, std::size_t first, bool doubtful) {
     ++world_.effort_;
+    if (first == 0 && join.opening_tests > 0) {
+      if (!passes_opening(join, doubtful)) return true;
+      first = join.opening_tests;
+    }
     for (Step& step : std::span(join.steps).subspan(first)) {
       switch (step.action) {
-        case Step::Action::test: {
-          const Value value = world_.evaluate(step.literal.formula);
-          if (value == Value::truth(step.literal.positive)) break;
-          if (value.kind() < step.literal.doubt) return true;
-          doubtful = true;
+        case Step::Action::test:
+          if (!passes(step.literal, doubtful)) return true;
           break;
-        }
         case Step::Action::fetch:
         case Step::Action::assign: {
           Value status = Value::truth(true);
@@ -58,6 +58,22 @@ class Search {
     Buckets::Bucket bucket;
     const std::uint32_t* order = nullptr;  ///< Among fixed facts, the bucket is a range of this.
   };
+
+  bool passes(const Literal& literal, bool& doubtful) {
+    const Value value = world_.evaluate(literal.formula);
+    if (value == Value::truth(literal.positive)) return true;
+    if (value.kind() < literal.doubt) return false;
+    doubtful = true;
+    return true;
+  }
+
+  bool passes_opening(Join& join, bool& doubtful) {
+    for (std::size_t left = join.opening_tests; left > 0; --left) {
+      if (!passes(join.steps[join.watched].literal, doubtful)) return false;
+      if (++join.watched == join.opening_tests) join.watched = 0;
+    }
+    return true;
+  }
 
   // Takes a step that may give several bindings, and the rest of the join for each.
   bool branch(Join& join, Step& step, bool doubtful, Value failure = {}) {

@@ -43,21 +43,22 @@ class Instances {
       treatments_[i] = {because, true, true};
   }
 
-  void examine(const Term& formula) {
+  void examine(const Term& formula, bool is_antecedent) {
+    std::vector<bool> is_met(declarations_.size());
     for_each_subformula(formula, [&](const Term& part) {
       if (part.is("forall", 2)) {
-        for (const Declaration& inner : declarations_in(part[0])) {
-          constexpr std::string_view because = "a `forall` depends on it";
-          enumerate_those_in(*inner.sort, because);
-          if (inner.constraint != nullptr) enumerate_those_in(inner.bound(), because);
-        }
+        examine_forall(part, is_antecedent && can_engine_quantify(part, is_met));
       } else if (part.is_name() || is_annotated(part)) {
         for (const std::size_t i : used_in(part.is_name() ? part : part[0], declarations_.size())) {
           treatments_[i] = {"it stands for a whole atom", true, treatments_[i].ranges};
         }
+      } else if (!is_connective(part)) {
+        for (const std::size_t i : used_in(part, declarations_.size())) is_met[i] = true;
       }
     });
   }
+
+  const Quantified& quantified() const { return quantified_; }
 
   void for_each(Visit visit) {
     follow_dependencies();
@@ -74,11 +75,41 @@ class Instances {
     return used;
   }
 
+  void examine_forall(const Term& forall, bool is_quantified) {
+    constexpr std::string_view because = "a `forall` depends on it";
+    if (is_quantified) quantified_.push_back(&forall);
+    for (const Declaration& inner : declarations_in(forall[0])) {
+      enumerate_those_in(*inner.sort, because);
+      if (inner.constraint == nullptr) continue;
+      for (const std::size_t i : used_in(inner.bound(), declarations_.size())) {
+        treatments_[i] = {because, treatments_[i].is_enumerated || !is_quantified, true};
+      }
+    }
+  }
+
+  // Written out, `forall([b:agent \= a], ...)` would grow with the square of the agents.
+  bool can_engine_quantify(const Term& forall, const std::vector<bool>& is_met) const {
+    const std::vector<Declaration> locals = declarations_in(forall[0]);
+    if (locals.size() != 1 || locals[0].constraint == nullptr) return false;
+    const Declaration& local = locals[0];
+    const std::vector<std::size_t> others = used_in(local.bound(), declarations_.size());
+    bool is_plain = true;
+    for_each_subformula(forall[1], [&](const Term& part) {
+      is_plain = is_plain && !part.is("forall") && !part.is_name() && !is_annotated(part);
+    });
+    const auto is_bound = [&](std::size_t i) {
+      return is_met[i] || std::ranges::count(others, i) > 0;
+    };
+    return is_plain && !others.empty() && can_engine_test(local, others) &&
+           std::ranges::all_of(used_in(forall[1], declarations_.size()), is_bound);
+  }
+
   // The engine orders only numbers, whereas a constraint orders names too.
-  bool can_engine_test(std::size_t position, const std::vector<std::size_t>& others) const {
+  bool can_engine_test(const Declaration& declaration,
+                       const std::vector<std::size_t>& others) const {
     const auto is_numeric = [&](std::size_t i) { return declarations_[i].sort->is("between", 2); };
-    return *comparison_of(*declarations_[position].constraint) >= Op::equal ||
-           (is_numeric(position) && std::ranges::all_of(others, is_numeric));
+    return *comparison_of(*declaration.constraint) >= Op::equal ||
+           (declaration.sort->is("between", 2) && std::ranges::all_of(others, is_numeric));
   }
 
   void follow_dependencies() {
@@ -90,7 +121,8 @@ class Instances {
       if (declarations_[i].constraint == nullptr) continue;
       treatments_[i] = {"it has a constraint", treatments_[i].is_enumerated, true};
       const std::vector<std::size_t> others = used_in(declarations_[i].bound(), i);
-      const bool needs_values = treatments_[i].is_enumerated || !can_engine_test(i, others);
+      const bool needs_values =
+          treatments_[i].is_enumerated || !can_engine_test(declarations_[i], others);
       for (const std::size_t used : others) {
         treatments_[used] = {because, needs_values || treatments_[used].is_enumerated, true};
       }
@@ -149,6 +181,7 @@ class Instances {
   Vocabulary& words_;
   std::vector<Declaration> declarations_;
   std::vector<Treatment> treatments_;
+  Quantified quantified_;
 };
 
 // In the order of their first use, so that the order of the declarations changes no draw.
@@ -215,14 +248,14 @@ void add_rule(Vocabulary& words, const RuleEntry& entry, const RuleName& name,
   const bool chooses = has_pxor(entry.consequent);
   Instances instances(words, entry.variables);
   instances.enumerate_those_in(entry.delay, "it occurs in the delay");
-  instances.examine(entry.antecedent);
-  instances.examine(entry.consequent);
+  instances.examine(entry.antecedent, true);
+  instances.examine(entry.consequent, false);
   instances.for_each([&](Scope& scope, std::vector<ExprId> literals) {
     Rule rule{{.variables = variables_of(scope, entry.antecedent), .span = entry.span},
               timing_of(words, entry.delay, scope)};
     if (lambda) rule.timing = rule.timing.fixed_at(*lambda);
     rule.name = chooses || rule.timing.e < rule.timing.f ? name.by_content : name.by_place;
-    Formulas formulas(words, scope, rule, first_node);
+    Formulas formulas(words, scope, rule, first_node, instances.quantified());
     formulas.add_conditions(entry.antecedent, literals);
     rule.condition =
         words.expressions.apply(Op::conjunction, std::move(literals), entry.antecedent.span);
@@ -244,7 +277,7 @@ void add_interval(Vocabulary& words, const IntervalEntry& entry, const std::stri
   const std::size_t first_node = words.model.exprs.size();
   Instances instances(words, entry.variables);
   instances.let_all_range("an interval goes through all of its values");
-  instances.examine(entry.formula);
+  instances.examine(entry.formula, false);
   instances.for_each([&](Scope& scope, std::vector<ExprId> constraints) {
     Setting setting{
         {.name = name, .variables = variables_of(scope, entry.formula), .span = entry.span},

@@ -85,15 +85,21 @@ void for_each_subformula(const Term& formula, absl::FunctionRef<void(const Term&
   }
 }
 
+std::string rule_stem(const Term& rule) {
+  const std::span parts = std::span(rule.arguments).last(3);
+  const std::string cause = subject(parts[0]);
+  const std::string effect = subject(parts[1]);
+  return cause == effect ? "next_" + effect : fmt::format("{}_to_{}", cause, effect);
+}
+
+std::string name_in_run(const std::string& name, const std::optional<Term>& run) {
+  return run ? fmt::format("{}@{}", name, text_of(*run)) : name;
+}
+
 std::vector<std::string> rule_names(const std::vector<Term>& rules) {
   std::vector<std::tuple<std::string, std::string, std::size_t>> ranked;
-  for (const Term& rule : rules) {
-    const std::span parts = std::span(rule.arguments).last(3);
-    const std::string cause = subject(parts[0]);
-    const std::string effect = subject(parts[1]);
-    ranked.emplace_back(cause == effect ? "next_" + effect : fmt::format("{}_to_{}", cause, effect),
-                        text_of(rule), ranked.size());
-  }
+  ranked.reserve(rules.size());
+  for (const Term& rule : rules) ranked.emplace_back(rule_stem(rule), text_of(rule), ranked.size());
   std::ranges::sort(ranked);
   std::vector<std::string> names(rules.size());
   std::set<std::string> taken;

@@ -3,6 +3,7 @@
 
 #include <absl/functional/function_ref.h>
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -26,8 +27,12 @@ bool is_connective(const Term& term);
 /// a connective that LEADSTO lacks, or one with the wrong number of arguments.
 void for_each_subformula(const Term& formula, absl::FunctionRef<void(const Term&)> visit);
 
-/// For each `leadsto` entry a different name, such as `rain_to_wet`, which depends neither on the
-/// order of the entries nor on the values of constants.
+/// What a `leadsto` entry is about, such as `rain_to_wet`.
+std::string rule_stem(const Term& rule);
+/// For each entry a different name, which keys its draws. It depends neither on the order of the
+/// entries nor on the values of constants.
 std::vector<std::string> rule_names(const std::vector<Term>& rules);
+/// Such a name in one of the runs of a `model` entry, which draw independently.
+std::string name_in_run(const std::string& name, const std::optional<Term>& run);
 
 }  // namespace ensue::legacy

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "base/limits.hpp"
 #include "legacy/lt/connectives.hpp"
 #include "legacy/prolog/text.hpp"
@@ -32,6 +34,8 @@ void Formulas::add_conditions(const Term& formula, std::vector<ExprId>& literals
                                 : words_.expressions.apply(Op::negation, {test}, formula.span));
   } else if (formula.is("not")) {
     add_conditions(formula[0], literals, !positive);
+  } else if (std::ranges::count(quantified_, &formula) > 0) {
+    literals.push_back(quantify(formula));
   } else if (formula.is("forall")) {
     expand_forall(formula, [&] { add_conditions(formula[1], literals); });
   } else if (formula.is("and")) {
@@ -39,6 +43,33 @@ void Formulas::add_conditions(const Term& formula, std::vector<ExprId>& literals
   } else {
     throw Error(formula.span, "`pxor` can only stand in the consequent of a rule");
   }
+}
+
+// It has one variable, with a constraint.
+ExprId Formulas::quantify(const Term& forall) {
+  Model& model = words_.model;
+  Expressions& expressions = words_.expressions;
+  const Declaration local = declarations_in(forall[0]).front();
+  const SortId sort = words_.sorts.finite_sort(local, scope_, "it belongs to a `forall`");
+  const auto variable = static_cast<VariableId>(model.variables.size());
+  model.variables.push_back({local.name->name, sort, local.name->span});
+  const Op op = *comparison_of(*local.constraint);
+  // The bound comes first, as the new variable may hide one that it mentions.
+  const ExprId bound = expressions.argument(local.bound(), scope_, Place::comparison);
+  const ExprId own = model.add({.op = Op::variable, .ref = variable, .span = local.name->span});
+  const ExprId test =
+      expressions.apply(op < Op::equal ? op : Op::identical, {own, bound}, forall[0].span);
+  const ExprId is_exempt =
+      op == Op::not_equal ? test : expressions.apply(Op::negation, {test}, forall[0].span);
+  scope_.push_back({local, sort, {}, variable});
+  std::vector<ExprId> literals;
+  add_conditions(forall[1], literals);
+  scope_.pop_back();
+  const ExprId body = literals.size() == 1
+                          ? literals.front()
+                          : expressions.apply(Op::conjunction, std::move(literals), forall.span);
+  const ExprId implication = expressions.apply(Op::disjunction, {is_exempt, body}, forall.span);
+  return model.add({Op::forall, Type::truth, 0, {}, {implication}, {variable}, forall.span});
 }
 
 ExprId Formulas::holds(const Term& term, bool positive) {

@@ -21,12 +21,20 @@ struct Vocabulary {
   Atoms atoms;
 };
 
+/// Each `forall` that the engine is to go through. The others are written out.
+using Quantified = std::vector<const Term*>;
+
 /// The formulas must have passed `for_each_subformula`. Faults are thrown as Errors.
 class Formulas {
  public:
   /// `first_node` is how many expressions the model had before this entry, whose size is limited.
-  Formulas(Vocabulary& vocabulary, Scope& scope, Clause& clause, std::size_t first_node)
-      : words_(vocabulary), scope_(scope), clause_(clause), first_node_(first_node) {}
+  Formulas(Vocabulary& vocabulary, Scope& scope, Clause& clause, std::size_t first_node,
+           Quantified quantified = {})
+      : words_(vocabulary),
+        scope_(scope),
+        clause_(clause),
+        first_node_(first_node),
+        quantified_(std::move(quantified)) {}
 
   /// Adds the literals of an antecedent, binding variables from left to right.
   void add_conditions(const Term& formula, std::vector<ExprId>& literals, bool positive = true);
@@ -34,6 +42,7 @@ class Formulas {
 
  private:
   ExprId holds(const Term& term, bool positive);
+  ExprId quantify(const Term& forall);
   void add_choice(const Term& pxor, ExprId guard);
   void expand_forall(const Term& forall, absl::FunctionRef<void()> visit);
   void check_size() const;
@@ -42,6 +51,7 @@ class Formulas {
   Scope& scope_;
   Clause& clause_;
   std::size_t first_node_;
+  Quantified quantified_;
   std::uint64_t draws_ = 0;
 };
 

@@ -66,12 +66,13 @@ class Loader {
   Leadsto load(std::string name) && {
     std::vector<Run> runs;
     if (!file_.model) {
-      runs.push_back({std::nullopt, build({})});
+      runs.push_back({std::nullopt, build({}, std::nullopt)});
     } else {
       attempt(file_.model->span, diagnostics_, [&] { add_combinations(runs); });
     }
     tidy_diagnostics();
-    return {std::move(name), std::move(file_), std::move(runs), std::move(diagnostics_)};
+    return {std::move(name), std::move(file_), std::move(runs), std::move(*first_constants_),
+            std::move(diagnostics_)};
   }
 
  private:
@@ -146,7 +147,7 @@ class Loader {
     for (const std::vector<Definition>& parameters : combinations) {
       Term name{written.name};
       for (const Definition& parameter : parameters) name.arguments.push_back(parameter.value);
-      runs.push_back({std::move(name), build(parameters)});
+      runs.push_back({name, build(parameters, name)});
       if (std::ranges::count(diagnostics_, Severity::error, &Diagnostic::severity) > 0) return;
       tidy_diagnostics();
     }
@@ -157,9 +158,10 @@ class Loader {
     return fmt::format("{} at line {}", head_of(entry).name, line + 1);
   }
 
-  Model build(const std::vector<Definition>& parameters) {
+  Model build(const std::vector<Definition>& parameters, const std::optional<Term>& run) {
     Model model;
     const Constants constants = constants_with(parameters);
+    if (!first_constants_) first_constants_ = constants;
     Vocabulary words(model, constants, file_.sorts, file_.closed);
     record_parameters(words, constants, parameters);
     const std::optional<Time> lambda = set_times(words, constants);
@@ -173,8 +175,8 @@ class Loader {
     for (std::size_t i = 0; i < file_.rules.size(); ++i) {
       const Term& entry = file_.rules[i];
       attempt(entry.span, diagnostics_, [&] {
-        add_rule(words, RuleEntry(constants.expand(entry)), {place_of(entry), rule_names_[i]},
-                 lambda);
+        add_rule(words, RuleEntry(constants.expand(entry)),
+                 {place_of(entry), name_in_run(rule_names_[i], run)}, lambda);
       });
     }
     model.step = natural_step(model);
@@ -241,6 +243,7 @@ class Loader {
   std::vector<std::size_t> line_ends_;
   std::vector<std::string> rule_names_;
   std::vector<Definition> overrides_;
+  std::optional<Constants> first_constants_;
 };
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "legacy/lt/specification.hpp"
+#include "legacy/scope/constants.hpp"
 #include "model/model.hpp"
 
 namespace ensue::legacy {
@@ -22,6 +23,7 @@ struct Leadsto {
   Specification specification;
   /// One, or one for each combination of the `model(...)` entry's parameters. Never none.
   std::vector<Run> runs;
+  Constants constants;   ///< As they are in the first run.
   Diagnostics warnings;  ///< Of all runs, each once.
 };
 

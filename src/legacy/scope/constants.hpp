@@ -22,6 +22,8 @@ class Constants {
   /// The first definition of a name wins. Returns whether this is the one.
   bool define(Definition definition);
   const Definition* find(const Term& name) const;
+  /// By the text of their names.
+  const std::map<std::string, Definition>& definitions() const { return by_text_; }
 
   /// Replaces constants until none is left. Variables hide them: those given here, and those that
   /// a compound declares in a list as its first argument, as `forall([x:s], ...)` does. Throws an

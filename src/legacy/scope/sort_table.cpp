@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "base/limits.hpp"
 #include "base/spelling.hpp"
@@ -81,6 +82,14 @@ SortTable::SortTable(Model& model, Expressions& expressions, const Constants& co
     const Term& name = head_of(definition)[0];
     // A wildcard defines sorts of every name, and is filed under none.
     definitions_[name.is_wildcard() ? "" : name.name].push_back(&definition);
+  }
+  // The order of the elements decides which draw each gets, so that of the entries must not.
+  for (auto& [name, entries] : definitions_) {
+    const auto loose = std::ranges::stable_partition(
+        entries, [](const Term* entry) { return entry->is("sortdef"); });
+    std::multimap<std::string, const Term*> by_text;
+    for (const Term* entry : loose) by_text.emplace(text_of(*entry), entry);
+    std::ranges::transform(by_text, loose.begin(), [](const auto& entry) { return entry.second; });
   }
 }
 

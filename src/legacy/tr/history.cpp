@@ -74,11 +74,23 @@ ColumnId Chronicler::column(StateId state, Values arguments) {
   const Value fallback = model_.fallback(state, arguments);
   const Value atom = model_.terms.make(name, arguments);
   ColumnId& id = slot_of(atom, column_of_term_);
-  if (id == none) {
-    id = static_cast<ColumnId>(columns_.size());
-    columns_.push_back({atom, state, fallback, fallback, history_.clock.start, fallback});
+  if (id != none) return id;
+  if (free_.empty()) {
+    free_.push_back(columns_.size());
+    columns_.emplace_back();
   }
+  id = free_.back();
+  free_.pop_back();
+  columns_[id] = {atom, state, fallback, fallback, history_.clock.start, fallback};
   return id;
+}
+
+// A column that holds a default still has a range to end.
+void Chronicler::forget(ColumnId column) {
+  const Column& known = columns_[column];
+  if (known.held != known.fallback || has_default(model_.states[known.state])) return;
+  slot_of(known.atom, column_of_term_) = none;
+  free_.push_back(column);
 }
 
 void Chronicler::set(ColumnId column, Value value) {

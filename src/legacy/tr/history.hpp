@@ -90,6 +90,7 @@ class Chronicler : public Observer {
   void begin(const Clock& clock) override;
   bool follows(StateId state) const override;
   ColumnId column(StateId state, Values arguments) override;
+  void forget(ColumnId column) override;
   Tick next_wanted(Tick now) const override { return now; }
   void set(ColumnId column, Value value) override;
   void clear() override;
@@ -113,6 +114,7 @@ class Chronicler : public Observer {
   std::vector<Pattern> wanted_;
   std::vector<Column> columns_;
   std::vector<ColumnId> column_of_term_;
+  std::vector<ColumnId> free_;
   std::vector<ColumnId> changed_;
 };
 
