@@ -72,6 +72,7 @@ std::unique_ptr<Command> make_run();
 std::unique_ptr<Command> make_check();
 std::unique_ptr<Command> make_graph();
 std::unique_ptr<Command> make_view();
+std::unique_ptr<Command> make_convert();
 
 /// The whole program, given its arguments without its own name.
 Status run_program(const std::vector<std::string>& arguments, Session& session);

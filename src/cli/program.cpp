@@ -17,6 +17,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(make_check());
   commands.push_back(make_graph());
   commands.push_back(make_view());
+  commands.push_back(make_convert());
   return commands;
 }
 

@@ -3,11 +3,35 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <sstream>
 
 #include "legacy/lt/run.hpp"
 #include "legacy/prolog/text.hpp"
 
 namespace ensue::testing {
+namespace {
+
+void respell_reals(legacy::Term& term, const std::function<Value(Value)>& respell) {
+  if (term.number.is(Kind::real)) term.number = respell(term.number);
+  for (legacy::Term& part : term.arguments) respell_reals(part, respell);
+}
+
+}  // namespace
+
+Lines split(const std::string& text, char separator) {
+  Lines parts;
+  std::istringstream stream(text);
+  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
+  return parts;
+}
+
+std::string first_mismatch(const Lines& actual, const Lines& expected) {
+  const auto [got, wanted] = std::ranges::mismatch(actual, expected);
+  if (got == actual.end() && wanted == expected.end()) return "";
+  return fmt::format("`{}` in place of `{}`", got == actual.end() ? "" : *got,
+                     wanted == expected.end() ? "" : *wanted);
+}
 
 std::vector<std::filesystem::path> leadsto_files(const std::string& folder) {
   std::vector<std::filesystem::path> files;
@@ -37,21 +61,31 @@ std::string run_lt(const std::string& text, const Overrides& overrides, std::uin
   return tr_text(legacy::run_all(file, {.seed = seed}));
 }
 
-Lines ranges_in(const std::string& tr) {
+Lines ranges_in(const std::string& tr, const std::function<Value(Value)>& respell) {
   Sources sources;
   sources.add("test.tr", tr);
   Terms terms;
-  Lines lines;
+  // By `ATOM TRUTH`. Atoms that come to be spelt alike have their ranges united.
+  std::map<std::string, std::map<Time, Time>> ranges;
   for (const legacy::History& trace : legacy::read_tr(sources, "test.tr", terms).traces) {
     const std::string name = trace.name ? legacy::text_of(*trace.name) + " " : "";
+    const Tick unit = trace.clock.ticks_per_unit;
     for (const legacy::History::Atom& atom : trace.atoms()) {
+      legacy::Term term = legacy::term_of(atom.term, terms);
+      if (respell) respell_reals(term, respell);
       trace.for_each_stretch(atom, [&](const legacy::History::Range& range) {
-        if (!range.truth.is_true() && (!range.truth.is_false() || trace.is_closed(atom.term)))
-          return;
-        lines.push_back(fmt::format(
-            "{}{} {} {} {}", name, legacy::text_of(legacy::term_of(atom.term, terms)),
-            range.truth.is_true(), trace.clock.text(range.from), trace.clock.text(range.to)));
+        const bool truth = range.truth.is_true();
+        if (!truth && (!range.truth.is_false() || trace.is_closed(atom.term))) return;
+        ranges[fmt::format("{}{} {}", name, legacy::text_of(term), truth)].emplace(
+            Time(range.from, unit), Time(range.to, unit));
       });
+    }
+  }
+  Lines lines;
+  for (auto& [atom, parts] : ranges) {
+    for (auto& [from, to] : parts) {
+      while (auto next = parts.extract(to)) to = next.mapped();
+      lines.push_back(fmt::format("{} {} {}", atom, from.text(), to.text()));
     }
   }
   std::ranges::sort(lines);

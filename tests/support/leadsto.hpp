@@ -11,6 +11,10 @@ namespace ensue::testing {
 
 using Lines = std::vector<std::string>;
 
+Lines split(const std::string& text, char separator);
+/// The first pair of lines that differ; empty if there is none.
+std::string first_mismatch(const Lines& actual, const Lines& expected);
+
 /// The .lt files of a folder under tests/leadsto, in order.
 std::vector<std::filesystem::path> leadsto_files(const std::string& folder);
 std::string contents_of(const std::filesystem::path& path);
@@ -22,7 +26,8 @@ std::string run_lt(const std::string& text, const Overrides& overrides = {},
 
 /// Sorted lines `ATOM TRUTH FROM TO` for the maximal ranges of a .tr file, without those that are
 /// unknown or closed-world false. With several traces, each line begins with the name of its own.
-Lines ranges_in(const std::string& tr);
+/// Reals in atoms pass through `respell`, if it is given.
+Lines ranges_in(const std::string& tr, const std::function<Value(Value)>& respell = {});
 
 /// `LINE:COLUMN: message (suggestion)` for each diagnostic that `work` throws.
 Lines errors_of(const Sources& sources, const std::function<void()>& work);

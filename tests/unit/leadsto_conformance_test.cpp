@@ -4,23 +4,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <sstream>
+#include <cmath>
 
-#include "legacy/prolog/reader.hpp"
-#include "legacy/prolog/text.hpp"
+#include "legacy/lt/run.hpp"
 #include "support/leadsto.hpp"
 
 namespace ensue::testing {
 namespace {
-
-using legacy::Term;
-
-Lines split(const std::string& text, char separator) {
-  Lines parts;
-  std::istringstream stream(text);
-  for (std::string part; std::getline(stream, part, separator);) parts.push_back(part);
-  return parts;
-}
 
 // The expected form lists `trace NAME`, `times START END` and `ATOM<tab>TRUTH<tab>FROM<tab>TO`.
 std::string expected_as_tr(const std::string& expected) {
@@ -47,33 +37,6 @@ Lines times_in(const std::string& tr) {
   return lines;
 }
 
-// The last bit of a sine or a logarithm depends on the maths library.
-void round_reals(Term& term) {
-  if (term.number.is(Kind::real)) {
-    term.number = Value::real(std::stod(fmt::format("{:.12g}", term.number.as_real())));
-  }
-  std::ranges::for_each(term.arguments, round_reals);
-}
-
-Lines rounded_ranges(const std::string& tr) {
-  Sources sources;
-  Diagnostics errors;
-  std::string rounded;
-  legacy::read_entries(sources, sources.add("test.tr", tr), legacy::leadsto_operators(), errors,
-                       [&](Term entry) {
-                         if (entry.is("atom_trace"))
-                           round_reals(entry.arguments[entry.arguments.size() - 2]);
-                         rounded += legacy::text_of(entry) + ".\n";
-                       });
-  throw_if_errors(errors);
-  return ranges_in(rounded);
-}
-
-void check_same_ranges(const Lines& actual, const Lines& expected) {
-  const auto [got, wanted] = std::ranges::mismatch(actual, expected);
-  CHECK((got == actual.end() ? "" : *got) == (wanted == expected.end() ? "" : *wanted));
-}
-
 void check_refusal(const std::string& text, const Lines& expected) {
   const Lines errors = lt_errors(text);
   REQUIRE(errors.size() == 1);
@@ -97,7 +60,59 @@ TEST_CASE("every conformance case gives its trace or its refusal") {
     std::string actual;
     REQUIRE_NOTHROW(actual = run_lt(text));
     CHECK(times_in(actual) == times_in(expected));
-    check_same_ranges(rounded_ranges(actual), rounded_ranges(expected));
+    // The last bit of a sine or a logarithm depends on the maths library.
+    const auto rounded = [](Value x) {
+      return Value::real(std::stod(fmt::format("{:.12g}", x.as_real())));
+    };
+    CHECK(first_mismatch(ranges_in(actual, rounded), ranges_in(expected, rounded)) == "");
+  }
+}
+
+// By atom without its value: the value at each whole time.
+std::map<std::string, std::vector<double>> curves_of(const legacy::History& trace) {
+  std::map<std::string, std::vector<double>> curves;
+  const Terms& terms = trace.terms();
+  for (const legacy::History::Atom& atom : trace.atoms()) {
+    const Values parts = terms.arguments(atom.term);
+    auto& curve = curves[terms.text(terms.functor(atom.term), parts.first(parts.size() - 1))];
+    curve.resize(trace.clock.end, NAN);
+    trace.for_each_range(atom, [&](const legacy::History::Range& range) {
+      std::fill(curve.begin() + range.from, curve.begin() + range.to, parts.back().as_real());
+    });
+  }
+  return curves;
+}
+
+TEST_CASE("the induced-feelings paper's own files give the reference data") {
+  const std::map<std::string, std::string> atoms{
+      {"world", "world_state(w)"},
+      {"sensor", "sensor_state(w)"},
+      {"srs_w", "srs(w)"},
+      {"preparation", "preparation(b)"},
+      {"srs_b", "srs(b)"},
+      {"feeling", "feeling(b)"},
+      {"omega1", "has_connection_strength(srs(w),preparation(b))"},
+      {"X", "memory_traces_including(srs(w))"},
+      {"Y", "memory_traces_including_both(srs(w),preparation(b))"},
+  };
+  const auto files = leadsto_files("paper");
+  REQUIRE(files.size() == 3);
+  for (const std::filesystem::path& path : files) {
+    CAPTURE(path.filename().string());
+    Sources sources;
+    const legacy::Leadsto file = legacy::load_lt(sources, path);
+    const auto curves = curves_of(legacy::run_all(file, {}).traces.front());
+    const Lines rows =
+        split(contents_of(ENSUE_SOURCE_DIR "/tests/papers/" + path.stem().string() + ".csv"), '\n');
+    const Lines header = split(rows.front(), ',');
+    REQUIRE(rows.size() > 60);
+    for (const std::string& row : std::span(rows).subspan(1)) {
+      const Lines cells = split(row, ',');
+      for (std::size_t i = 1; i < header.size(); ++i) {
+        const double ours = curves.at(atoms.at(header[i])).at(std::stoul(cells[0]));
+        REQUIRE_MESSAGE(std::abs(ours - std::stod(cells[i])) <= 1e-9, header[i], " at ", cells[0]);
+      }
+    }
   }
 }
 
