@@ -8,6 +8,7 @@ build_packages=(
   cmake ninja-build g++ pkg-config tao-pegtl-dev libboost-graph-dev libfmt-dev doctest-dev
   llvm-19-dev libcli11-dev nlohmann-json3-dev librandom123-dev libsleef-dev libabsl-dev
   libutf8proc-dev libtbb-dev libzstd-dev zlib1g-dev libgraphviz-dev libcpp-httplib-dev
+  libeigen3-dev libnlopt-dev libopenmpi-dev openmpi-bin
 )
 # shellcheck disable=SC2034 # It is for the scripts that source this one.
 test_packages=(python3 python3-selenium chromium chromium-driver)

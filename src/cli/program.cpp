@@ -15,6 +15,9 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   commands.push_back(make_run());
   commands.push_back(make_check());
+  commands.push_back(make_sweep());
+  commands.push_back(make_equilibria());
+  commands.push_back(make_fit());
   commands.push_back(make_graph());
   commands.push_back(make_view());
   commands.push_back(make_convert());

@@ -1,0 +1,289 @@
+#include "experiment/fit/fit.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <deque>
+#include <future>
+#include <numeric>
+
+#include "base/spelling.hpp"
+#include "engine/world/draws.hpp"
+#include "experiment/fit/descent.hpp"
+
+namespace ensue::experiment {
+namespace {
+
+constexpr std::size_t surveyed_for_parameter = 32;
+constexpr std::size_t surveyed_at_once = 16;
+constexpr std::size_t descents = 4;
+constexpr int most_refinements = 6;
+
+FreeParameter free_parameter(const Model& model, const std::string& name) {
+  const auto found = std::ranges::find(model.parameters, name, &Parameter::name);
+  if (found == model.parameters.end()) {
+    std::vector<std::string> known;
+    known.reserve(model.parameters.size());
+    for (const Parameter& parameter : model.parameters) known.push_back(parameter.name);
+    throw Error({}, fmt::format("cannot fit `{}`: there is no such parameter", name),
+                suggest(name, known));
+  }
+  if (!found->value.is_number()) {
+    throw Error(found->span, fmt::format("cannot fit `{}`: it is not a number", name),
+                "fit the others once for each of its values");
+  }
+  const bool is_bounded = found->lowest.is_number();
+  if (is_bounded && found->lowest.as_real() == found->highest.as_real()) {
+    throw Error(found->span, fmt::format("cannot fit `{}`: its bounds leave it no room", name));
+  }
+  return {name, found->value.as_real(), is_bounded ? found->lowest.as_real() : -HUGE_VAL,
+          is_bounded ? found->highest.as_real() : HUGE_VAL};
+}
+
+// A parameter that is declared as a whole number may still take fractions, unless it is a count.
+bool takes_only_whole(const Problem& problem, const FreeParameter& parameter) {
+  if (parameter.start != std::round(parameter.start)) return false;
+  const double near = parameter.start + (parameter.start < parameter.highest ? 0x1p-10 : -0x1p-10);
+  Sources sources = problem.study.sources;
+  Overrides overrides = problem.study.overrides;
+  overrides.parameters.push_back({parameter.name, number_text(Value::real(near))});
+  try {
+    load_model(sources, problem.study.path, overrides);
+  } catch (const Error&) {
+    return true;
+  }
+  return false;
+}
+
+Problem pose_problem(Sources& sources, const FitOptions& options) {
+  const Model model = load_model(sources, options.path, options.overrides);
+  Problem problem{{sources, options.path, options.overrides, options.run.engine, options.free},
+                  {},
+                  {},
+                  options.run.seed};
+  for (const std::string& name : options.free) {
+    if (std::ranges::count(options.free, name) > 1) {
+      throw Error({}, fmt::format("`{}` is named twice in `--free`", name));
+    }
+    FreeParameter& parameter = problem.free.emplace_back(free_parameter(model, name));
+    parameter.is_whole = takes_only_whole(problem, parameter);
+  }
+  Observations& observations = problem.observations =
+      read_observations(sources, options.data, model, is_leadsto(options.path));
+  observations.warnings.insert(observations.warnings.begin(), model.warnings.begin(),
+                               model.warnings.end());
+  Study& study = problem.study;
+  if (const Time last = observations.times.back(); last >= model.end) {
+    if (options.overrides.end) {
+      throw Error({},
+                  fmt::format("there is an observation at time {}, but the run ends at {}",
+                              last.text(), model.end.text()),
+                  "without `--end`, the run is made as long as the data need");
+    }
+    study.overrides.end = (last + model.step).text();
+  }
+  std::erase_if(study.overrides.parameters, [&](const Overrides::Assignment& assignment) {
+    return std::ranges::count(options.free, assignment.name) > 0;
+  });
+  study.atoms = observations.atoms;
+  study.times = observations.times;
+  study.runs = 10 * surveyed_for_parameter * options.free.size();
+  return problem;
+}
+
+// Rates often lie decades below their upper bound, so half of the values are spread over decades.
+double surveyed_value(const FreeParameter& parameter, double kind, double place) {
+  const double range = parameter.highest - parameter.lowest;
+  if (std::isfinite(range)) {
+    return parameter.lowest + (range * (kind < 0.5 ? place : std::pow(10, -4 * place)));
+  }
+  const double size = parameter.start != 0 ? parameter.start : kind < 0.5 ? -1 : 1;
+  return size * (kind < 0.1 ? -1 : 1) * std::pow(10, (3 * place) - 1.5);
+}
+
+class Fitter {
+ public:
+  Fitter(const Problem& problem, const RunOptions& options)
+      : problem_(problem), progress_(options.progress) {
+    while (misfits_.size() < std::min<std::size_t>(options.threads, descents)) {
+      misfits_.emplace_back(problem);
+    }
+  }
+
+  Fit run() {
+    Vector start;
+    for (const FreeParameter& parameter : problem_.free) start.push_back(parameter.start);
+    const Candidate declared{start, cost_of(misfit().at(start))};
+    const std::string failure = misfit().failure();
+    std::vector<Candidate> starts = best_of_survey();
+    if (std::isfinite(declared.cost)) starts.insert(starts.begin(), declared);
+    if (starts.empty()) throw Error({}, "no run can be compared with the data: " + failure);
+    starts.resize(std::min(starts.size(), descents));
+    in_parallel(starts.size(), 0.1, 0.7,
+                [&](Misfit& own, std::size_t i) { starts[i] = descend(own, starts[i]); });
+    const Candidate best = tidied(refined(std::ranges::min(starts, {}, &Candidate::cost)));
+
+    Fit fit{estimates_at(best),
+            std::sqrt(best.cost),
+            std::sqrt(declared.cost),
+            problem_.observations.cells.size(),
+            0,
+            {}};
+    for (const Misfit& each : misfits_) fit.runs += each.runs();
+    std::vector<Value> values;
+    for (const Estimate& estimate : fit.estimates) values.push_back(estimate.value);
+    fit.overrides = problem_.study.overrides_with(values);
+    return fit;
+  }
+
+ private:
+  Misfit& misfit() { return misfits_.front(); }
+
+  /// The tasks take the progress from one share to another.
+  void in_parallel(std::size_t tasks, double from, double to,
+                   const std::function<void(Misfit&, std::size_t)>& task) {
+    std::atomic<std::size_t> next = 0;
+    const auto work = [&](Misfit& own) {
+      for (std::size_t i = next++; i < tasks; i = next++) {
+        task(own, i);
+        if (&own != &misfit() || !progress_) continue;
+        progress_(std::lerp(from, to, static_cast<double>(i + 1) / static_cast<double>(tasks)));
+      }
+    };
+    std::vector<std::future<void>> others;
+    for (std::size_t i = 1; i < misfits_.size(); ++i) {
+      others.push_back(std::async(std::launch::async, work, std::ref(misfits_[i])));
+    }
+    work(misfit());
+    for (std::future<void>& other : others) other.get();
+  }
+
+  std::vector<Candidate> best_of_survey() {
+    std::vector<Vector> points(surveyed_for_parameter * problem_.free.size());
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      for (const FreeParameter& parameter : problem_.free) {
+        const Hash drawer = hash_text(parameter.name);
+        const double value =
+            surveyed_value(parameter, draw_uniform(0, drawer, i), draw_uniform(1, drawer, i));
+        points[i].push_back(parameter.value_of(value).as_real());
+      }
+    }
+    std::vector<Candidate> candidates(points.size());
+    in_parallel(points.size() / surveyed_at_once, 0, 0.1, [&](Misfit& own, std::size_t part) {
+      std::size_t i = part * surveyed_at_once;
+      for (const Residuals& residuals : own.at(std::span(points).subspan(i, surveyed_at_once))) {
+        candidates[i] = {points[i], cost_of(residuals)};
+        ++i;
+      }
+    });
+    std::erase_if(candidates, [](const Candidate& each) { return !std::isfinite(each.cost); });
+    std::ranges::stable_sort(candidates, {}, &Candidate::cost);
+    return candidates;
+  }
+
+  Candidate refined(Candidate best) {
+    for (int round = 0; round < most_refinements; ++round) {
+      const double before = best.cost;
+      best = grope(misfit(), best);
+      if (best.cost >= before * (1 - 1e-6)) break;
+      best = descend(misfit(), best);
+    }
+    return best;
+  }
+
+  // Puts values on their bounds, and drops digits, wherever that makes no real difference.
+  Candidate tidied(Candidate best) {
+    const double tolerable = best.cost * (1 + 1e-9);
+    const auto takes = [&](const Vector& point) {
+      const double cost = cost_of(misfit().at(point));
+      if (cost <= tolerable) best = {point, cost};
+      return cost <= tolerable;
+    };
+    for (std::size_t i = 0; i < best.point.size(); ++i) {
+      const FreeParameter& parameter = problem_.free[i];
+      for (const double bound : {parameter.lowest, parameter.highest}) {
+        Vector point = best.point;
+        if (std::abs(point[i] - bound) > 1e-4 * parameter.size_at(point[i])) continue;
+        point[i] = bound;
+        takes(point);
+      }
+    }
+    for (const int digits : {4, 6, 8, 10}) {
+      Vector point = best.point;
+      for (std::size_t i = 0; i < point.size(); ++i) {
+        const FreeParameter& parameter = problem_.free[i];
+        if (point[i] == parameter.lowest || point[i] == parameter.highest) continue;
+        const std::string text = fmt::format("{:.{}g}", point[i], digits);
+        point[i] = parameter.value_of(std::strtod(text.c_str(), nullptr)).as_real();
+      }
+      if (takes(point)) break;
+    }
+    return best;
+  }
+
+  std::vector<Estimate> estimates_at(const Candidate& best) {
+    const Tangent tangent = misfit().tangent_at(best.point);
+    std::vector<Estimate> estimates;
+    std::vector<Estimate*> inside;
+    std::vector<Vector> slopes;
+    estimates.reserve(best.point.size());
+    for (std::size_t i = 0; i < best.point.size(); ++i) {
+      const FreeParameter& parameter = problem_.free[i];
+      const double value = best.point[i];
+      Estimate& estimate =
+          estimates.emplace_back(Estimate{parameter.name, parameter.value_of(value)});
+      if (value == parameter.lowest) estimate.bound = Estimate::Bound::lower;
+      if (value == parameter.highest) estimate.bound = Estimate::Bound::upper;
+      estimate.is_determined = largest(tangent.slopes[i]) > 0;
+      if (!estimate.is_determined || parameter.is_whole) continue;
+      if (estimate.bound != Estimate::Bound::neither) continue;
+      inside.push_back(&estimate);
+      slopes.push_back(tangent.slopes[i]);
+    }
+    if (!inside.empty()) add_standard_errors(inside, slopes, best.cost);
+    return estimates;
+  }
+
+  // The covariance is the variance of the noise times the inverse of the slopes' products.
+  static void add_standard_errors(const std::vector<Estimate*>& estimates,
+                                  const std::vector<Vector>& slopes, double cost) {
+    const std::size_t size = slopes.size();
+    const auto cells = static_cast<double>(slopes.front().size());
+    Matrix cosines(size);
+    for (std::size_t i = 0; i < size; ++i) {
+      for (std::size_t j = 0; j < size; ++j) {
+        cosines(i, j) =
+            std::inner_product(slopes[i].begin(), slopes[i].end(), slopes[j].begin(), 0.0) / cells /
+            std::sqrt(cost_of(slopes[i]) * cost_of(slopes[j]));
+      }
+    }
+    const Solver solver(cosines, 1e-10);
+    const Vector blind = solver.nullity() > 0 ? solver.null_direction() : Vector(size);
+    const double freedom = cells - static_cast<double>(size - solver.nullity());
+    for (std::size_t i = 0; i < size; ++i) {
+      estimates[i]->is_determined = std::abs(blind[i]) < 1e-3;
+      if (!estimates[i]->is_determined || freedom <= 0) continue;
+      Vector unit(size);
+      unit[i] = 1;
+      estimates[i]->standard_error =
+          std::sqrt(cost / freedom * solver.solve(unit)[i] / cost_of(slopes[i]));
+    }
+  }
+
+  const Problem& problem_;
+  std::function<void(double)> progress_;
+  std::deque<Misfit> misfits_;
+};
+
+}  // namespace
+
+Fit fit_model(Sources& sources, const FitOptions& options,
+              const std::function<void(const Diagnostics&)>& warn) {
+  const Problem problem = pose_problem(sources, options);
+  warn(problem.observations.warnings);
+  return Fitter(problem, options.run).run();
+}
+
+}  // namespace ensue::experiment

@@ -1,0 +1,118 @@
+#include "experiment/sweep/sweep_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <fstream>
+#include <utility>
+
+#include "experiment/lists.hpp"
+#include "experiment/sweep/rows.hpp"
+#include "report/json.hpp"
+
+namespace ensue::experiment {
+namespace {
+
+std::string row_made_anew(const Study& study, const Design& design, std::uint64_t run) {
+  Batch batch;
+  design.fill(run, 1, batch);
+  Outcomes outcomes;
+  outcomes.reset(study, 1);
+  run_alone(study, batch, 0, 1, outcomes);
+  std::string row;
+  RowWriter(study).append_rows(row, batch, outcomes);
+  row.pop_back();
+  return row;
+}
+
+}  // namespace
+
+Hash fingerprint_of(const Study& study, const Design& design) {
+  Hash hash = hash_of(study.sources);
+  hash = combine(hash, hash_text(shell_options(study.overrides) + header_of(study)));
+  return combine(combine(hash, hash_text(ENSUE_VERSION)), design.hash(study.words));
+}
+
+SweepFile::SweepFile(const std::string& path, Hash fingerprint)
+    : DescriptorOutput(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666), path),
+      note_path_(path + ".unfinished"),
+      note_(fmt::format("To complete sweep {:016x}, repeat its command with --resume.",
+                        fingerprint)) {
+  if (descriptor_ < 0) fail();
+  // Some file systems of clusters have no locks, which is no reason to stop.
+  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    close(descriptor_);
+    throw Error({}, fmt::format("cannot write {}: another sweep is writing it", path));
+  }
+}
+
+SweepFile::~SweepFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+void SweepFile::refuse(std::string_view cause) const {
+  throw Error({}, fmt::format("cannot resume {}: {}", name_, cause),
+              "repeat the command that began it, or leave out `--resume` to replace it");
+}
+
+void SweepFile::resume(const Study& study, const Design& design, Tally& tally) {
+  std::string line;
+  const bool has_note = !std::getline(std::ifstream(note_path_), line).fail();
+  if (has_note && line != note_) refuse("it was begun with another model, data or options");
+
+  std::ifstream file(name_, std::ios::binary);
+  if (!file) fail();
+  // A line without its end was cut short, and is made again.
+  const auto next_line = [&] { return std::getline(file, line) && !file.eof(); };
+  const std::string header = header_of(study);
+  line.clear();
+  const bool has_header = next_line();
+  if (!header.starts_with(has_header ? line + '\n' : line)) {
+    refuse("its columns are those of another table");
+  }
+  if (!has_header) return;
+  kept_bytes_ = header.size();
+
+  const auto refuse_row = [&](std::uint64_t run) {
+    refuse(fmt::format("line {} is not the row that this sweep has there", run + 2));
+  };
+  // Without the note, only results can show that the model and its settings are the same.
+  const auto confirm = [&](std::uint64_t run, const std::string& row) {
+    if (!has_note && row != row_made_anew(study, design, run)) refuse_row(run);
+  };
+  RowWriter writer(study);
+  Batch batch;
+  std::string key;
+  std::string last;
+  for (std::uint64_t run = 0; next_line(); ++run) {
+    if (run == design.runs()) refuse("it has more rows than this sweep has runs");
+    design.fill(run, 1, batch);
+    key.clear();
+    writer.append_key(key, batch, 0);
+    if (!line.starts_with(key) || !tally.add(line)) refuse_row(run);
+    if (run == 0) confirm(run, line);
+    kept_bytes_ += line.size() + 1;
+    std::swap(last, line);
+  }
+  if (tally.runs() > 1) confirm(tally.runs() - 1, last);
+}
+
+void SweepFile::begin(std::string_view header) {
+  // In this order, the note never vouches for the rows of another sweep.
+  if (ftruncate(descriptor_, static_cast<off_t>(kept_bytes_)) != 0) fail();
+  const Sources no_inputs;
+  OutputFiles notes(no_inputs);
+  notes.open(note_path_).write(note_ + '\n');
+  notes.commit();
+  if (kept_bytes_ == 0) write(header);
+}
+
+void SweepFile::finish() {
+  if (close(std::exchange(descriptor_, -1)) != 0) fail();
+  unlink(note_path_.c_str());
+}
+
+}  // namespace ensue::experiment

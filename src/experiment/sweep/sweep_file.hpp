@@ -1,0 +1,37 @@
+// The file of a sweep. Unlike other outputs it grows in place, so that a kill loses no finished
+// row. Until the last row is in, a note beside it, FILE.unfinished, says whose rows they are.
+#pragma once
+
+#include <string>
+
+#include "base/output.hpp"
+#include "experiment/sweep/tally.hpp"
+
+namespace ensue::experiment {
+
+/// Of everything that the rows depend on.
+Hash fingerprint_of(const Study& study, const Design& design);
+
+class SweepFile final : public DescriptorOutput {
+ public:
+  /// Changes nothing in the file yet. Throws an Error if another sweep is writing it.
+  SweepFile(const std::string& path, Hash fingerprint);
+  SweepFile(const SweepFile&) = delete;
+  ~SweepFile() override;
+
+  /// Adds the rows that are there to the tally, and keeps them. Throws an Error if they are not the
+  /// first rows of this sweep.
+  void resume(const Study& study, const Design& design, Tally& tally);
+  /// Drops whatever is not kept. Rows may then be written.
+  void begin(std::string_view header);
+  void finish();
+
+ private:
+  [[noreturn]] void refuse(std::string_view cause) const;
+
+  std::string note_path_;
+  std::string note_;
+  std::size_t kept_bytes_ = 0;
+};
+
+}  // namespace ensue::experiment
