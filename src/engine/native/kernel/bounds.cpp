@@ -78,7 +78,12 @@ Bounds bounds_of_node(const Kernel& kernel, const Node& node, std::span<const Bo
       bounds = {0, static_cast<double>(kernel.scopes[node.scope].size - 1)};
       break;
     case Code::load: bounds = kernel.arrays[node.word].bounds.value_or(any_finite); break;
-    case Code::line: bounds = any_finite; break;
+    case Code::line: {
+      const int bytes = kernel.lines[node.word].bytes;
+      const double most = std::ldexp(1, (8 * bytes) - 1) - 1;
+      bounds = bytes < 8 ? Bounds{-most, most} : any_finite;
+      break;
+    }
     case Code::draw: bounds = {0, 1}; break;
     case Code::fold:
       if (node.rep == Rep::integer && node.fold == Fold::sum) {

@@ -299,16 +299,15 @@ NodeId Builder::gather(NodeId source, NodeId index) {
 
 ArrayId Builder::fixed_array(Rep rep, std::vector<Word> words) {
   Hash hash = static_cast<Hash>(rep);
-  for (const Word word : words) hash = combine(hash, word);
+  for (const Word word : words) hash = (hash * 31) + word;
+  hash = combine(hash, words.size());
   const auto known = fixed_arrays_.find(hash);
   if (known != fixed_arrays_.end() && kernel_.arrays[known->second].contents == words) {
     return known->second;
   }
-  Array array{rep, rep == Rep::flag ? std::uint8_t{1} : std::uint8_t{8}, padded(words.size())};
-  array.bounds = bounds_of_words(rep, words);
-  if (rep == Rep::integer && array.bounds->is_narrow()) array.bytes = 4;
-  array.contents = std::move(words);
-  kernel_.arrays.push_back(std::move(array));
+  const Bounds bounds = bounds_of_words(rep, words);
+  kernel_.arrays.push_back(
+      {rep, bytes_for(rep, bounds), padded(words.size()), std::move(words), bounds});
   return fixed_arrays_[hash] = kernel_.arrays.size() - 1;
 }
 
@@ -324,8 +323,8 @@ NodeId Builder::column(ScopeId scope, Rep rep, std::vector<Word> words) {
 }
 
 ArrayId Builder::array(ScopeId scope, Rep rep) {
-  kernel_.arrays.push_back({rep, rep == Rep::flag ? std::uint8_t{1} : std::uint8_t{8},
-                            scope == root ? 1 : padded(kernel_.scopes[scope].size)});
+  kernel_.arrays.push_back(
+      {rep, bytes_for(rep), scope == root ? 1 : padded(kernel_.scopes[scope].size)});
   return kernel_.arrays.size() - 1;
 }
 
@@ -333,9 +332,10 @@ NodeId Builder::load(ScopeId scope, ArrayId array) {
   return add({.code = Code::load, .rep = kernel_.arrays[array].rep, .scope = scope, .word = array});
 }
 
-NodeId Builder::line(ScopeId scope, Rep rep, std::size_t delay, std::vector<Word> first,
-                     Word rest) {
-  kernel_.lines.push_back({scope, rep, delay, std::move(first), rest});
+NodeId Builder::line(ScopeId scope, Rep rep, std::size_t delay, std::vector<Word> first, Word rest,
+                     Bounds bounds) {
+  kernel_.lines.push_back({scope, rep, delay, std::move(first), rest, nothing,
+                           bytes_for(rep, scope == root ? Bounds{} : bounds)});
   return add({.code = Code::line, .rep = rep, .scope = scope, .word = kernel_.lines.size() - 1});
 }
 

@@ -87,7 +87,8 @@ class Builder {
   NodeId load(ScopeId scope, ArrayId array);
 
   /// What the new line gives. It must be fed before the kernel is used.
-  NodeId line(ScopeId scope, Rep rep, std::size_t delay, std::vector<Word> first, Word rest);
+  NodeId line(ScopeId scope, Rep rep, std::size_t delay, std::vector<Word> first, Word rest,
+              Bounds bounds = {});
   void feed(NodeId line, NodeId value) { kernel_.lines[(*this)[line].word].fed = value; }
   /// The value as it was some steps ago; zero before that.
   NodeId delayed(NodeId value, std::size_t delay);

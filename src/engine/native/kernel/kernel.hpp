@@ -138,7 +138,8 @@ struct Line {
   std::vector<Word> first;  ///< What it gives in step 0, by position; the last is repeated.
   Word rest;                ///< What it gives after that, until the first value comes through.
   NodeId fed = nothing;
-  bool varies = false;  ///< Whether the driver writes another start into it for each run.
+  std::uint8_t bytes = 8;  ///< Of an integer. One that needs more does not matter.
+  bool varies = false;     ///< Whether the driver writes another start into it for each run.
   /// It is a ring: step s reads slot s mod `slots`, and writes the one `delay` further on.
   std::size_t slots = 0;
   ArrayId array = nothing;
@@ -175,6 +176,12 @@ struct Kernel {
   std::vector<Pass> passes;
   std::size_t memory_bytes = 0;
 };
+
+constexpr std::uint8_t bytes_for(Rep rep, Bounds bounds = {}) {
+  const double magnitude = rep == Rep::real ? HUGE_VAL : std::max(-bounds.lowest, bounds.highest);
+  if (rep == Rep::flag || magnitude <= INT8_MAX) return 1;
+  return magnitude <= INT32_MAX ? 4 : 8;
+}
 
 /// Loops run whole vectors, so their arrays have room for that.
 constexpr std::size_t padded(std::size_t size) { return (size + lanes - 1) / lanes * lanes; }

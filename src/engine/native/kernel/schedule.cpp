@@ -100,22 +100,23 @@ class Scheduler {
     return passes_.try_emplace({phase, scope}, Pass{scope}).first->second;
   }
 
-  ArrayId add_array(Rep rep, std::size_t size) {
-    kernel_.arrays.push_back({rep, rep == Rep::flag ? std::uint8_t{1} : std::uint8_t{8}, size});
+  ArrayId add_array(Rep rep, std::uint8_t bytes, std::size_t size) {
+    kernel_.arrays.push_back({rep, bytes, size});
     return kernel_.arrays.size() - 1;
   }
 
   void add_total(NodeId id, int phase) {
     const Node& node = nodes_[id];
     const std::size_t size = kernel_.scopes[node.word].size;
-    const ArrayId array =
-        add_array(node.rep, is_serial(node) ? padded(size) : blocks_in(size) * lanes);
+    const ArrayId array = add_array(node.rep, bytes_for(node.rep),
+                                    is_serial(node) ? padded(size) : blocks_in(size) * lanes);
     pass(phase, node.word).folds.push_back({id, array});
   }
 
   void keep(NodeId id, Pass& keeper) {
     keeper.kept.push_back(
-        {id, add_array(nodes_[id].rep, padded(kernel_.scopes[keeper.scope].size))});
+        {id, add_array(nodes_[id].rep, bytes_for(nodes_[id].rep, kernel_.bounds[id]),
+                       padded(kernel_.scopes[keeper.scope].size))});
   }
 
   // A line that is read at other positions must not be overwritten in the same step.
@@ -123,7 +124,7 @@ class Scheduler {
     Line& line = kernel_.lines[id];
     line.slots = line.delay + (is_gathered ? 1 : 0);
     const std::size_t size = slot_size(kernel_, line);
-    line.array = add_array(line.rep, line.slots * size);
+    line.array = add_array(line.rep, line.bytes, line.slots * size);
     std::vector<Word>& contents = kernel_.arrays[line.array].contents;
     contents = std::move(line.first);
     if (line.delay > 1) {

@@ -122,8 +122,8 @@ llvm::Value* Emitter::load(ArrayId array, llvm::Value* position) {
 }
 
 void Emitter::store(ArrayId array, llvm::Value* position, llvm::Value* value) {
-  if (frame_.kernel.arrays[array].rep == Rep::flag) {
-    value = ir_.CreateZExt(value, wide(stored_type(array)));
+  if (frame_.kernel.arrays[array].rep != Rep::real) {
+    value = ir_.CreateZExtOrTrunc(value, wide(stored_type(array)));
   }
   ir_.CreateStore(value, address(array, position));
 }
@@ -291,26 +291,37 @@ llvm::Value* Emitter::emit_draw(const Node& node) {
                       })[0];
 }
 
+// Lane by lane, which on most processors is no slower than a gather instruction.
 llvm::Value* Emitter::emit_gather(const Node& node) {
   const Node& source = nodes_[node.operands[0]];
-  llvm::Value* index = (*this)[node.operands[1]];
-  // Past the end of the loop, an index may be anything.
-  if (valid_ != nullptr) {
-    index = ir_.CreateSelect(valid_, index, llvm::Constant::getNullValue(index->getType()));
-  }
+  const Node& index = nodes_[node.operands[1]];
   ArrayId array = source.word;
+  llvm::Value* slot = ir_.getInt64(0);
   if (source.code == Code::line) {
-    const Line& line = frame_.kernel.lines[source.word];
-    llvm::Value* const slot = slot_of(line, false);
-    array = line.array;
-    index = ir_.CreateAdd(width_ == 1 ? slot : ir_.CreateVectorSplat(width_, slot), index);
+    array = frame_.kernel.lines[source.word].array;
+    slot = slot_of(frame_.kernel.lines[source.word], false);
   } else if (source.code != Code::load) {
     array = frame_.kept.at(node.operands[0]);
   }
-  if (width_ == 1) return load(array, index);
-  const llvm::Align alignment(frame_.kernel.arrays[array].bytes);
-  return widened(ir_.CreateMaskedGather(wide(stored_type(array)), address(array, index), alignment),
-                 node.rep);
+  llvm::Value* indexes = (*this)[node.operands[1]];
+  if (width_ == 1) return load(array, ir_.CreateAdd(slot, indexes));
+  // Past the end of the loop, an index that is computed may be anything.
+  if (valid_ != nullptr) {
+    indexes = ir_.CreateSelect(valid_, indexes, llvm::Constant::getNullValue(indexes->getType()));
+  }
+  Emitter scalar(frame_, scope_, 1, nullptr, nullptr, {});
+  llvm::Type* const stored = stored_type(array);
+  llvm::Value* const start = address(array, slot);
+  llvm::Value* gathered = llvm::PoisonValue::get(wide(stored));
+  for (unsigned lane = 0; lane < width_; ++lane) {
+    llvm::Value* const position =
+        index.code == Code::load
+            ? scalar.load(index.word, ir_.CreateAdd(position_, ir_.getInt64(lane)))
+            : ir_.CreateExtractElement(indexes, lane);
+    gathered = ir_.CreateInsertElement(
+        gathered, ir_.CreateLoad(stored, ir_.CreateInBoundsGEP(stored, start, position)), lane);
+  }
+  return widened(gathered, node.rep);
 }
 
 llvm::Value* Emitter::in_lane(llvm::Value* value, llvm::Value* lane) {

@@ -1,5 +1,7 @@
 #include "engine/native/lower/states.hpp"
 
+#include "engine/native/kernel/bounds.hpp"
+
 namespace ensue::native {
 namespace {
 
@@ -15,6 +17,18 @@ Feed feed_of(const Input& input, const Clock& clock) {
   const bool lasts = input.period == 0 && input.to >= clock.end;
   return {steps(input.from - clock.start), lasts ? clock.steps() : steps(input.to - clock.start),
           steps(input.period)};
+}
+
+Bounds bounds_of_values(const Model& model, const State& state) {
+  const Sort& sort = model.sorts[state.values];
+  if (state.type == Type::truth || !sort.is_finite()) return {};
+  if (sort.shape == Sort::Shape::range) {
+    return {static_cast<double>(sort.first),
+            static_cast<double>(sort.first) + static_cast<double>(sort.size)};
+  }
+  std::vector<Word> words;
+  for (const Value element : sort.elements) words.push_back(word_of(element, state.type));
+  return bounds_of_words(rep_of(state.type), words);
 }
 
 bool is_initial(const Feed& feed) { return feed.from == 0 && feed.to == 1 && feed.period == 0; }
@@ -152,7 +166,8 @@ void States::open_direct(StateId state, std::size_t number, std::span<const Assi
   delivery.lines = {declared.fallback.is_definite()
                         ? yes
                         : algebra_.line(scope, Rep::flag, delay, std::move(is_set), 0),
-                    algebra_.line(scope, rep_of(declared.type), delay, std::move(values), idle)};
+                    algebra_.line(scope, rep_of(declared.type), delay, std::move(values), idle,
+                                  bounds_of_values(model_, declared))};
   set_cell(state, number, delivery.lines);
 }
 
