@@ -22,6 +22,7 @@ class Relay final : public Observer {
   }
   Tick next_wanted(Tick now) const override { return observer_.next_wanted(std::max(now, told_)); }
   void set(ColumnId column, Value value) override { observer_.set(column, value); }
+  void forget(ColumnId column) override { observer_.forget(column); }
   void clear() override { observer_.clear(); }
   void hold(Tick from, Tick to) override {
     observer_.hold(std::max(from, told_), to);

@@ -6,6 +6,10 @@
 
 namespace ensue::native {
 
+/// What one of Kernel::outputs holds at a position; 0 for `nothing`.
+Word output_at(const Kernel& kernel, const Memory& memory, std::uint32_t place, std::size_t position);
+Value value_at(const Kernel& kernel, const Memory& memory, const Outlet& outlet, std::size_t position);
+
 class Readout {
  public:
   Readout(const World& world, const Blueprint& blueprint, const Memory& memory, Observer& observer);
@@ -21,12 +25,10 @@ class Readout {
   };
   struct Tap {
     const Outlet* outlet;
-    Type type;
     std::vector<Atom> atoms;  ///< Without those that the observer has declined.
   };
 
-  Word output(std::uint32_t place, std::size_t position) const;
-  Value value_of(const Tap& tap, std::size_t position) const;
+  
 
   const World& world_;
   const Blueprint& blueprint_;

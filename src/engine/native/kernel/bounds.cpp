@@ -73,7 +73,7 @@ Bounds bounds_of_node(const Kernel& kernel, const Node& node, std::span<const Bo
   Bounds bounds;
   switch (node.code) {
     case Code::constant: bounds = bounds_of_words(node.rep, {&node.word, 1}); break;
-    case Code::step: bounds = {0, static_cast<double>(kernel.steps)}; break;
+    case Code::step: bounds = {0, static_cast<double>(kernel.steps - 1)}; break;
     case Code::position:
       bounds = {0, static_cast<double>(kernel.scopes[node.scope].size - 1)};
       break;
@@ -81,7 +81,7 @@ Bounds bounds_of_node(const Kernel& kernel, const Node& node, std::span<const Bo
     case Code::line: {
       const int bytes = kernel.lines[node.word].bytes;
       const double most = std::ldexp(1, (8 * bytes) - 1) - 1;
-      bounds = bytes < 8 ? Bounds{-most, most} : any_finite;
+      if (kernel.lines[node.word].is_finite) bounds = bytes < 8 ? Bounds{-most, most} : any_finite;
       break;
     }
     case Code::draw: bounds = {0, 1}; break;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/functional/function_ref.h>
 
 #include <bit>
 #include <initializer_list>
@@ -92,6 +93,11 @@ class Builder {
   void feed(NodeId line, NodeId value) { kernel_.lines[(*this)[line].word].fed = value; }
   /// The value as it was some steps ago; zero before that.
   NodeId delayed(NodeId value, std::size_t delay);
+
+  /// A value that `next` computes from what it was one step ago, which in the first is `first`.
+  NodeId recurrence(ScopeId scope, Rep rep, Word first, absl::FunctionRef<NodeId(NodeId)> next);
+  /// Whether the flag is set now, or has been.
+  NodeId ever(NodeId flag);
 
   /// Adds a node that is complete, scope included.
   NodeId add(const Node& node);

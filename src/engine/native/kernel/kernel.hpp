@@ -139,7 +139,7 @@ struct Line {
   Word rest;                ///< What it gives after that, until the first value comes through.
   NodeId fed = nothing;
   std::uint8_t bytes = 8;  ///< Of an integer. One that needs more does not matter.
-  bool varies = false;     ///< Whether the driver writes another start into it for each run.
+  bool is_finite = true;  ///< Whether a real in it is, wherever it matters.
   /// It is a ring: step s reads slot s mod `slots`, and writes the one `delay` further on.
   std::size_t slots = 0;
   ArrayId array = nothing;
@@ -191,7 +191,7 @@ inline std::size_t slot_size(const Kernel& kernel, const Line& line) {
   return line.scope == root ? 1 : padded(kernel.scopes[line.scope].size);
 }
 
-/// The nodes that a pass is there to compute.
+/// The nodes that a pass is there to compute, its outputs last.
 inline std::vector<NodeId> results_of(const Kernel& kernel, const Pass& pass) {
   std::vector<NodeId> all;
   for (const Store& fold : pass.folds) all.push_back(kernel.nodes[fold.value].operands[1]);

@@ -4,10 +4,13 @@
 #include <map>
 #include <utility>
 
+#include "plan/lockstep.hpp"
+
 namespace ensue::native {
 namespace {
 
 constexpr std::size_t cache_line = 64;
+constexpr std::size_t most_memory_bytes = std::size_t{8} << 30;
 
 class Scheduler {
  public:
@@ -178,7 +181,8 @@ class Scheduler {
       Array& array = kernel_.arrays[id];
       const std::size_t alignment = array.size == 1 ? sizeof(Word) : cache_line;
       array.offset = (kernel_.memory_bytes + alignment - 1) / alignment * alignment;
-      kernel_.memory_bytes = array.offset + (array.size * array.bytes);
+      // The gap keeps arrays of a round size from falling into the same sets of the cache.
+      kernel_.memory_bytes = array.offset + (array.size * array.bytes) + (array.size == 1 ? 0 : cache_line);
     }
   }
 
@@ -192,6 +196,9 @@ class Scheduler {
 
 }  // namespace
 
-void schedule(Kernel& kernel) { Scheduler(kernel).run(); }
+void schedule(Kernel& kernel) {
+  Scheduler(kernel).run();
+  if (kernel.memory_bytes > most_memory_bytes) throw Obstacle{{}, "its delays are too long for so many atoms"};
+}
 
 }  // namespace ensue::native

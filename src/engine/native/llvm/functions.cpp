@@ -122,7 +122,13 @@ class Writer {
           for (const NodeId fold : frame.row_folds) {
             if (kernel_.nodes[fold].scope == pass.scope) body[fold];
           }
-          for (const NodeId result : results_of(kernel_, pass)) body[result];
+          const std::vector<NodeId> results = results_of(kernel_, pass);
+      for (const NodeId result : llvm::ArrayRef(results).drop_back(pass.outputs.size())) body[result];
+      if (!pass.outputs.empty()) {
+        only_if(is_last, [&] {
+          for (const Store& output : pass.outputs) body.store(output.array, position, body[output.value]);
+        });
+      }
           for (std::size_t i = 0; i < pass.folds.size(); ++i) {
             const Node& fold = kernel_.nodes[pass.folds[i].value];
             llvm::Value* term = body[fold.operands[1]];
@@ -141,12 +147,7 @@ class Writer {
             body.store(line.array, ir_.CreateAdd(body.slot_of(line, true), position),
                        body[line.fed]);
           }
-          if (pass.outputs.empty()) return;
-          only_if(is_last, [&] {
-            for (const Store& output : pass.outputs)
-              body.store(output.array, position, body[output.value]);
-          });
-        });
+            });
     for (std::size_t i = 0; i < pass.folds.size(); ++i) {
       const Node& fold = kernel_.nodes[pass.folds[i].value];
       for (std::size_t part = 0; part < lanes / width_ && !is_serial(fold); ++part) {

@@ -35,7 +35,8 @@ struct Feed {
 
 /// What some atoms of a state hold, by position from `first`.
 struct Outlet {
-  StateId state;
+  StateId state;  ///< `none` for a measure or a property.
+  Type type;
   std::size_t first;
   std::size_t size;
   /// Places in Kernel::outputs of the value and of the flags unknown, absent and fault.
@@ -48,10 +49,14 @@ struct Blueprint {
   std::vector<Socket> sockets;
   std::vector<Feed> feeds;
   std::vector<Outlet> outlets;
+  std::vector<ArrayId> varied;  ///< Where a Variation's parameters go, and then its seed.
 };
 
 /// The plan must have no lockstep obstacle; any other is thrown. Without an observer there are no
 /// outlets. The kernel is scheduled.
 Blueprint lower_model(World& world, const Timetable& timetable, const Observer* observer);
+/// For runs that differ. The outlets are the measures and then the properties. The kernel is not
+/// yet scheduled.
+Blueprint lower_runs(World& world, const Timetable& timetable, const Variation& variation);
 
 }  // namespace ensue::native

@@ -64,24 +64,18 @@ std::array<NodeId*, 4> parts_of(Lowered& value) {
   return {&value.value, &value.unknown, &value.absent, &value.fault};
 }
 
-}  // namespace
-
-Question question_of(const Clause& clause) {
-  return {clause.variables, {clause.condition, true, Kind::fault}, clause.span};
-}
-
-void lower_rule(Expressions& expressions, States& states, const Rule& rule,
-                const StepTiming& timing) {
+void lower_claims(Expressions& expressions, States& states, const Clause& clause, const StepTiming& timing,
+                  absl::FunctionRef<void(StateId, std::size_t, Claim)> take) {
   Algebra& algebra = expressions.algebra;
-  const Question question = question_of(rule);
+  const Question question = question_of(clause);
   const Candidates candidates = expressions.finder.find(question, expressions.top);
-  for (const Effect& effect : rule.effects) {
+  for (const Effect& effect : clause.effects) {
     for_each_batch(
         expressions, candidates, effect, !timing.is_pure_delay(), [&](const Batch& batch) {
           Level& level = batch.levels.last();
           const NodeId exists = algebra.both(
               batch.mask, expressions.complete(batch.levels, candidates, question, batch.mask));
-          const Lowered condition = expressions.lower(rule.condition, level, exists);
+          const Lowered condition = expressions.lower(clause.condition, level, exists);
           const NodeId matters = algebra.both(exists, condition.value);
           const auto lift = [&](NodeId flag) {
             return batch.many == root ? flag : algebra.fold(Fold::any, batch.many, matters, flag);
@@ -102,10 +96,37 @@ void lower_rule(Expressions& expressions, States& states, const Rule& rule,
               std::tie(claim, conflict) = united(algebra, claim, batch.many, matters);
               states.fail(conflict);
             }
-            states.claim(effect.state, batch.slot, timing.delay(), claim);
+            take(effect.state, batch.slot, claim);
           }
         });
   }
+}
+
+}  // namespace
+
+Question question_of(const Clause& clause) {
+  return {clause.variables, {clause.condition, true, Kind::fault}, clause.span};
+}
+
+void lower_rule(Expressions& expressions, States& states, const Rule& rule, const StepTiming& timing) {
+  lower_claims(expressions, states, rule, timing, [&](StateId state, std::size_t slot, Claim claim) {
+    states.claim(state, slot, timing.delay(), claim);
+  });
+}
+
+void lower_setting(Expressions& expressions, States& states, const Setting& setting, NodeId is_active) {
+  Algebra& algebra = expressions.algebra;
+  for (const Effect& effect : setting.effects) {
+    if (setting.loaded || !is_unrolled(*expressions.layouts[effect.state]) || expressions.layouts[effect.state]->is_sparse()) {
+      throw Obstacle{effect.span, "it sets many atoms differently in each run"};
+    }
+  }
+  if (setting.when != Setting::When::interval) expressions.step = algebra.integer(0);
+  lower_claims(expressions, states, setting, {}, [&](StateId state, std::size_t slot, Claim claim) {
+    states.give(state, slot, {algebra.both(is_active, claim.on), claim.value});
+  });
+  expressions.step = algebra.step();
+  expressions.top.memos.clear();
 }
 
 void lower_definition(Expressions& expressions, States& states, const Definition& definition) {

@@ -11,16 +11,16 @@ constexpr std::size_t most_compounds = 1024;
 
 }  // namespace
 
-Expressions::Expressions(World& world_before_run, const Clock& clock)
-    : world(world_before_run),
+Expressions::Expressions(World& world_before_run, const Clock& clock, const Variation& variation) : world(world_before_run),
       model(world.model()),
       algebra({.steps = clock.steps()}),
-      traits(world.plan()),
+      traits(world.plan(), variation),
       layouts(model.states.size()),
       finder(world, traits, layouts),
       cells(model.states.size()),
       holds_start(model.states.size()),
       seed(algebra.constant(Rep::integer, world.seed())),
+      step(algebra.step()),
       clock_(clock) {}
 
 Lowered Expressions::lower(ExprId id, Level& level, NodeId guard) {
@@ -78,6 +78,7 @@ Lowered Expressions::compute(ExprId id, Level& level, NodeId guard) {
   if (binds_locals(node.op)) return aggregate(node, level, guard);
   switch (node.op) {
     case Op::variable: return typed_as(node, *level.carried_by(node.ref));
+    case Op::parameter: return typed_as(node, varied_parameters.at(node.ref));
     case Op::compound: return compound(node, level, guard);
     case Op::in_sort:
     case Op::in_range: return membership(node, level, guard);
@@ -90,7 +91,7 @@ Lowered Expressions::compute(ExprId id, Level& level, NodeId guard) {
     case Op::time: {
       const NodeId ticks =
           algebra.make(Code::add, algebra.integer(clock_.start),
-                       algebra.make(Code::multiply, algebra.step(), algebra.integer(clock_.step)));
+                       algebra.make(Code::multiply, step, algebra.integer(clock_.step)));
       return {Type::real, algebra.make(Code::divide, algebra.make(Code::to_real, ticks),
                                        algebra.real(static_cast<double>(clock_.ticks_per_unit)))};
     }
@@ -218,7 +219,7 @@ Lowered Expressions::draw(const Expr& node, Level& level, NodeId guard) {
   });
   ++guarded_;
   const auto uniform = [&](Word which) {
-    return algebra.draw(which, guard, seed, drawer.value, algebra.step());
+    return algebra.draw(which, guard, seed, drawer.value, step);
   };
   return {Type::real, node.op == Op::draw
                           ? uniform(0)

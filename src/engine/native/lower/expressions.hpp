@@ -10,7 +10,7 @@ namespace ensue::native {
 
 class Expressions {
  public:
-  Expressions(World& world_before_run, const Clock& clock);
+  Expressions(World& world_before_run, const Clock& clock, const Variation& variation);
 
   World& world;
   const Model& model;
@@ -25,6 +25,8 @@ class Expressions {
   std::vector<bool> holds_start;
   Level top;
   NodeId seed;
+  NodeId step;  ///< As `time` and draws see it.
+  std::map<std::uint32_t, Lowered> varied_parameters;
 
   /// The result may be anything where `guard` is not set.
   Lowered lower(ExprId id, Level& level, NodeId guard);

@@ -35,7 +35,7 @@ bool is_initial(const Feed& feed) { return feed.from == 0 && feed.to == 1 && fee
 
 }  // namespace
 
-States::States(Expressions& expressions, const Timetable& timetable,
+States::States(Expressions& expressions,
                const std::vector<std::vector<std::size_t>>& delays, Blueprint& blueprint)
     : expressions_(expressions),
       algebra_(expressions.algebra),
@@ -53,15 +53,26 @@ States::States(Expressions& expressions, const Timetable& timetable,
     slots_[state].assign(is_unrolled(*layout) ? layout->size() : 1, slot);
     expressions.cells[state].resize(slots_[state].size());
   }
+}
+
+NodeId States::is_active(const Input& input, const Clock& clock) { return is_active(feed_of(input, clock)); }
+
+void States::give(StateId state, std::size_t slot, Claim claim) {
+  slots_[state][slot].is_direct = false;
+  slots_[state][slot].given.push_back(claim);
+}
+
+void States::open(std::span<const Input* const> inputs, const Clock& clock) {
   std::size_t position = 0;
-  for (const Input& input : timetable.inputs) {
-    if (is_initial(feed_of(input, timetable.clock))) continue;
-    for (const Assignment& assignment : input.assignments)
+  for (const Input* const input : inputs) {
+    if (is_initial(feed_of(*input, clock))) continue;
+    for (const Assignment& assignment : input->assignments)
       slot_of(assignment, position).is_direct = false;
   }
   std::map<const Slot*, std::vector<Assignment>> initial;
-  for (const Input& input : timetable.inputs) {
-    const Feed feed = feed_of(input, timetable.clock);
+  for (const Input* const next : inputs) {
+    const Input& input = *next;
+    const Feed feed = feed_of(input, clock);
     add_input(input, feed);
     for (std::size_t i = 0; is_initial(feed) && i < input.assignments.size(); ++i) {
       const Slot& slot = slot_of(input.assignments[i], position);
@@ -83,7 +94,11 @@ States::Slot& States::slot_of(const Assignment& assignment, std::size_t& positio
   return slots_[state][is_unrolled(layout) ? std::exchange(position, 0) : 0];
 }
 
-NodeId States::is_in_phase(const Feed& feed) {
+NodeId States::is_active(const Feed& feed) {
+  if (feed.period == 0) {
+    return algebra_.both(algebra_.at_most(algebra_.integer(feed.from), algebra_.step()),
+                         algebra_.less(algebra_.step(), algebra_.integer(feed.to)));
+  }
   const std::int64_t first = feed.from > 0 ? -feed.from : -feed.from % feed.period;
   const NodeId phase = algebra_.line(root, Rep::integer, 1, {static_cast<Word>(first)}, 0);
   const NodeId next = algebra_.make(Code::add, phase, algebra_.integer(1));
@@ -95,9 +110,8 @@ NodeId States::is_in_phase(const Feed& feed) {
 }
 
 void States::add_input(const Input& input, Feed feed) {
-  const bool is_fast = feed.period != 0 && feed.period <= longest_counted_period &&
-                       input.assignments.size() <= most_counted_assignments;
-  const NodeId is_on = is_fast ? is_in_phase(feed) : nothing;
+  const bool is_fast = feed.period == 0 ? feed.from <= 0 && feed.to >= algebra_.kernel().steps : feed.period <= longest_counted_period && input.assignments.size() <= most_counted_assignments;
+  const NodeId is_on = is_fast ? is_active(feed) : nothing;
   for (const Assignment& assignment : input.assignments) {
     std::size_t position = 0;
     Slot& slot = slot_of(assignment, position);
@@ -105,7 +119,7 @@ void States::add_input(const Input& input, Feed feed) {
     const State& state = model_.states[assignment.atom.state];
     const Layout& layout = *expressions_.layouts[assignment.atom.state];
     if (is_fast && is_unrolled(layout)) {
-      slot.periodic.push_back({is_on, algebra_.known(assignment.value, state.type).value});
+      slot.given.push_back({is_on, algebra_.known(assignment.value, state.type).value});
       continue;
     }
     if (slot.socket == nothing) {
@@ -181,13 +195,13 @@ void States::open_merged(StateId state, std::size_t number) {
   if (slot.socket != nothing) {
     Socket& socket = blueprint_.sockets[slot.socket];
     all = {algebra_.load(scope, socket.on), algebra_.load(scope, socket.value)};
-    if (slot.deliveries.empty() && slot.periodic.empty()) {
+    if (slot.deliveries.empty() && slot.given.empty()) {
       socket.keeps = declared.persistent;
       set_cell(state, number, {algebra_.either(all.on, fallback.on), all.value});
       return;
     }
   }
-  for (const Claim& periodic : slot.periodic) all = merged(all, periodic);
+  for (const Claim& given : slot.given) all = merged(all, given);
   for (auto& [delay, delivery] : slot.deliveries) {
     delivery.lines = {algebra_.line(scope, Rep::flag, delay, {0}, 0),
                       algebra_.line(scope, rep, delay, {0}, 0)};

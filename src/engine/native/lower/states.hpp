@@ -18,10 +18,16 @@ struct Claim {
 /// A slot is one unrolled atom, or all the atoms of a state that has a loop.
 class States {
  public:
-  /// Makes the cells of all declared states. `delays` has, by state, those of the rules that set
-  /// it.
-  States(Expressions& expressions, const Timetable& timetable,
+  /// `delays` has, by state, those of the rules that set it.
+  States(Expressions& expressions,
          const std::vector<std::vector<std::size_t>>& delays, Blueprint& blueprint);
+
+  /// Whether an input speaks in this step.
+  NodeId is_active(const Input& input, const Clock& clock);
+  /// A claim that takes no time. It must be made before `open`.
+  void give(StateId state, std::size_t slot, Claim claim);
+  /// Makes the cells of all declared states.
+  void open(std::span<const Input* const> inputs, const Clock& clock);
 
   void claim(StateId state, std::size_t slot, std::size_t delay, Claim claim);
   /// Machine code stops at a step in which the flag is set anywhere. The error itself may be due
@@ -40,7 +46,7 @@ class States {
     /// Only one delay leads here, and no input after the first step. So its lines hold what the
     /// atoms do, and nothing lies between one step's result and the next step's use of it.
     bool is_direct = true;
-    std::vector<Claim> periodic = {};
+    std::vector<Claim> given = {};
     std::uint32_t socket = nothing;
   };
 
@@ -48,7 +54,7 @@ class States {
   void open_direct(StateId state, std::size_t number, std::span<const Assignment> initial);
   void open_merged(StateId state, std::size_t number);
   void add_input(const Input& input, Feed feed);
-  NodeId is_in_phase(const Feed& feed);
+  NodeId is_active(const Feed& feed);
   Claim merged(Claim a, Claim b);
   Claim fallback_of(const State& state);
   Claim settled(Claim claim, Claim otherwise);

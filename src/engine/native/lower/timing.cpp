@@ -1,18 +1,6 @@
 #include "engine/native/lower/timing.hpp"
 
 namespace ensue::native {
-namespace {
-
-// A value that `next` computes from what it was one step ago, and from zero in the first.
-template <class Next>
-NodeId recurrence(Algebra& algebra, ScopeId scope, Rep rep, const Next& next) {
-  const NodeId before = algebra.line(scope, rep, 1, {0}, 0);
-  const NodeId now = next(before);
-  algebra.feed(before, now);
-  return now;
-}
-
-}  // namespace
 
 // What lies past the end of the run never arrives, however far past it is.
 StepTiming::StepTiming(const Timing& timing, const Clock& clock) {
@@ -29,7 +17,7 @@ StepTiming::StepTiming(const Timing& timing, const Clock& clock) {
 NodeId StepTiming::is_due(Algebra& algebra, NodeId holds, NodeId is_new) const {
   if (g_ <= 1) return holds;
   const ScopeId scope = Algebra::inner(algebra[holds].scope, algebra[is_new].scope);
-  const NodeId age = recurrence(algebra, scope, Rep::integer, [&](NodeId before) {
+  const NodeId age = algebra.recurrence(scope, Rep::integer, 0, [&](NodeId before) {
     const NodeId one = algebra.integer(1);
     const NodeId older =
         algebra.select(holds, algebra.make(Code::add, before, one), algebra.integer(0));
@@ -38,7 +26,7 @@ NodeId StepTiming::is_due(Algebra& algebra, NodeId holds, NodeId is_new) const {
   const auto has_lasted = [&](std::int64_t steps) {
     return algebra.at_most(algebra.integer(steps), age);
   };
-  const NodeId is_ripe = recurrence(algebra, scope, Rep::flag, [&](NodeId before) {
+  const NodeId is_ripe = algebra.recurrence(scope, Rep::flag, 0, [&](NodeId before) {
     return algebra.both(algebra.delayed(holds, g_ - 1),
                         algebra.select(algebra.delayed(is_new, g_ - 1), has_lasted(g_), before));
   });
@@ -70,13 +58,13 @@ std::vector<Outcome> StepTiming::follow(Algebra& algebra, NodeId holds,
   const NodeId has_ended = algebra.unless(algebra.delayed(followed.applies, 1),
                                           algebra.delayed(algebra.both(holds, goes_on), lag));
   const ScopeId scope = Algebra::inner(algebra[has_ended].scope, algebra[followed.value].scope);
-  const NodeId left = recurrence(algebra, scope, Rep::integer, [&](NodeId before) {
+  const NodeId left = algebra.recurrence(scope, Rep::integer, 0, [&](NodeId before) {
     return algebra.select(has_ended, algebra.integer(h_ - g_),
                           algebra.make(Code::subtract, before, algebra.integer(1)));
   });
   NodeId last = followed.value;
   if (!algebra.word_of(last)) {
-    last = recurrence(algebra, scope, algebra[last].rep, [&](NodeId before) {
+    last = algebra.recurrence(scope, algebra[last].rep, 0, [&](NodeId before) {
       return algebra.select(has_ended, algebra.delayed(followed.value, 1), before);
     });
   }

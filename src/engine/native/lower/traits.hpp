@@ -8,6 +8,17 @@
 
 namespace ensue::native {
 
+/// What differs between runs that share a kernel.
+struct Variation {
+  std::vector<std::uint32_t> parameters = {};
+  bool has_seeds = false;
+  std::vector<const Setting*> settings = {};  ///< Those that depend on either.
+
+  bool has(const Expr& node) const {
+    return node.op == Op::parameter && std::ranges::count(parameters, node.ref) > 0;
+  }
+};
+
 class Traits {
  public:
   struct Entry {
@@ -16,7 +27,7 @@ class Traits {
     bool is_costly = false;  ///< Enough to be worth skipping where it is not needed.
   };
 
-  explicit Traits(const Plan& plan) : plan_(plan), entries_(plan.model.exprs.size()) {}
+  Traits(const Plan& plan, const Variation& variation) : plan_(plan), variation_(variation), entries_(plan.model.exprs.size()) {}
 
   const Entry& operator[](ExprId id);
   VariableSet free_in(std::span<const ExprId> expressions);
@@ -25,6 +36,7 @@ class Traits {
 
  private:
   const Plan& plan_;
+  const Variation& variation_;
   std::vector<std::optional<Entry>> entries_;
 };
 

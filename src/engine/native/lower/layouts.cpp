@@ -1,0 +1,101 @@
+#include "engine/native/lower/layouts.hpp"
+
+#include <fmt/core.h>
+
+#include "base/limits.hpp"
+#include "engine/native/lower/batches.hpp"
+#include "engine/native/lower/clauses.hpp"
+
+namespace ensue::native {
+namespace {
+
+/// A state with several arguments and more atoms than this holds only those that can be set.
+constexpr std::size_t most_dense_pairs = 1024;
+constexpr int most_rounds_of_growth = 16;
+
+std::vector<bool> find_sparse(Expressions& expressions) {
+  const Model& model = expressions.model;
+  std::vector<bool> is_sparse;
+  for (StateId id = 0; id < model.states.size(); ++id) {
+    const State& state = model.states[id];
+    is_sparse.push_back(expressions.layouts[id] && state.role == State::Role::declared &&
+                        state.arguments.size() > 1 &&
+                        expressions.layouts[id]->size() > most_dense_pairs);
+  }
+  for (const Rule& rule : model.rules) {
+    for (const Effect& effect : rule.effects) {
+      if (are_changing(expressions, effect.arguments)) is_sparse[effect.state] = false;
+    }
+  }
+  for (StateId id = 0; id < model.states.size(); ++id) {
+    if (!is_sparse[id]) continue;
+    for (const Graph::Reading reading : expressions.world.plan().graph.readings(id)) {
+      if (are_changing(expressions, arguments_of(model[reading.read]))) is_sparse[id] = false;
+    }
+  }
+  return is_sparse;
+}
+
+// Adds the atoms that a rule may set, and says whether any were new.
+bool grow_layouts(Expressions& expressions, const Rule& rule) {
+  std::optional<Candidates> candidates;
+  bool has_grown = false;
+  for (const Effect& effect : rule.effects) {
+    Layout& layout = *expressions.layouts[effect.state];
+    if (!layout.is_sparse()) continue;
+    if (!candidates) candidates = expressions.finder.find(question_of(rule), expressions.top);
+    const auto locate = [&](Values arguments) {
+      return layout.position(arguments) == Layout::unheld ? layout.rank(arguments)
+                                                          : Layout::outside;
+    };
+    std::vector<std::uint64_t> ranks;
+    for (const Aim aim : aims_of(expressions, *candidates, effect, locate)) {
+      if (aim.target >= 0) ranks.push_back(aim.target);
+    }
+    if (ranks.empty()) continue;
+    ranks.insert(ranks.end(), layout.ranks().begin(), layout.ranks().end());
+    layout.hold_only(ranks);
+    has_grown = true;
+  }
+  return has_grown;
+}
+
+}  // namespace
+
+void choose_layouts(Expressions& expressions, const Timetable& timetable) {
+  const Model& model = expressions.model;
+  for (StateId state = 0; state < model.states.size(); ++state) {
+    if (!expressions.world.plan().constant[state]) expressions.layouts[state].emplace(model, state);
+  }
+  const std::vector<bool> is_sparse = find_sparse(expressions);
+  std::vector<std::vector<std::uint64_t>> ranks(model.states.size());
+  for (const Input& input : timetable.inputs) {
+    for (const auto& [atom, value] : input.assignments) {
+      if (!is_sparse[atom.state]) continue;
+      const Values arguments = expressions.world.relation(atom.state).rows()[atom.row];
+      ranks[atom.state].push_back(expressions.layouts[atom.state]->rank(arguments));
+    }
+  }
+  for (StateId state = 0; state < model.states.size(); ++state) {
+    std::optional<Layout>& layout = expressions.layouts[state];
+    if (is_sparse[state]) {
+      layout->hold_only(ranks[state]);
+    } else if (layout && layout->size() > limits::atoms) {
+      throw Obstacle{model.states[state].span,
+                     fmt::format("`{}` might have too many atoms", model.name_of(state))};
+    }
+  }
+  for (int round = 0, growths = 1; growths > 0; ++round) {
+    growths = 0;
+    for (const Rule& rule : model.rules) {
+      in_clause(rule, [&] {
+        if (!grow_layouts(expressions, rule)) return;
+        ++growths;
+        if (round == most_rounds_of_growth)
+          throw Obstacle{rule.span, "it spreads to ever more atoms"};
+      });
+    }
+  }
+}
+
+}  // namespace ensue::native
