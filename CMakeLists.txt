@@ -28,9 +28,23 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(sleef REQUIRED IMPORTED_TARGET sleef)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
+# A folder compiled as one takes a third of the time, most of which goes into the same headers.
+function(ensue_compile_by_folder target)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(ABSOLUTE_PATH source)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_property(SOURCE ${source} PROPERTY UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/(cli/main\\.cpp|engine/native/llvm/|picture/graphviz/|view/http/|experiment/mpi/)")
 add_library(ensue_library STATIC ${library_sources})
+ensue_compile_by_folder(ensue_library)
 target_include_directories(ensue_library PUBLIC src PRIVATE .)
 target_compile_definitions(ensue_library PRIVATE ENSUE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ensue_library

@@ -5,12 +5,13 @@ add_executable(ensue_tests ${test_sources})
 # Tests spend their time in the library, so optimising them would only slow the build.
 target_compile_options(ensue_tests PRIVATE -O0)
 target_include_directories(ensue_tests PRIVATE . ${PROJECT_SOURCE_DIR})
-target_compile_definitions(ensue_tests PRIVATE ENSUE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+set_target_properties(ensue_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+set_property(SOURCE unit/main.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(ensue_tests PRIVATE ensue_library doctest::doctest)
 # Signals and pipes can only be tried on the real program.
 add_dependencies(ensue_tests ensue)
-set_property(SOURCE unit/output_files_test.cpp PROPERTY
-  COMPILE_DEFINITIONS ENSUE_PROGRAM="$<TARGET_FILE:ensue>")
+target_compile_definitions(ensue_tests PRIVATE
+  ENSUE_PROGRAM="$<TARGET_FILE:ensue>" ENSUE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 include(${doctest_DIR}/doctest.cmake)
 doctest_discover_tests(ensue_tests)

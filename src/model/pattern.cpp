@@ -5,8 +5,6 @@
 
 namespace ensue {
 namespace {
-
-using Shape = Pattern::Shape;
 using Labelled = std::map<std::uint32_t, Value>;
 
 bool match_value(const Terms& terms, const Pattern& pattern, Value value, Labelled& seen);
@@ -14,12 +12,12 @@ bool match_value(const Terms& terms, const Pattern& pattern, Value value, Labell
 bool match_parts(const Terms& terms, const Pattern& pattern, Symbol name, Values values,
                  Labelled& seen) {
   switch (pattern.shape) {
-    case Shape::wildcard: return true;
-    case Shape::functor: return pattern.functor == name;
-    case Shape::constant:
+    case Pattern::Shape::wildcard: return true;
+    case Pattern::Shape::functor: return pattern.functor == name;
+    case Pattern::Shape::constant:
       return terms.has_form(pattern.constant, name, values.size()) &&
              std::ranges::equal(terms.arguments(pattern.constant), values);
-    case Shape::compound:
+    case Pattern::Shape::compound:
       return pattern.functor == name &&
              std::ranges::equal(pattern.arguments, values, [&](const Pattern& part, Value value) {
                return match_value(terms, part, value, seen);
@@ -29,10 +27,10 @@ bool match_parts(const Terms& terms, const Pattern& pattern, Symbol name, Values
 }
 
 bool match_value(const Terms& terms, const Pattern& pattern, Value value, Labelled& seen) {
-  if (pattern.shape == Shape::wildcard) {
+  if (pattern.shape == Pattern::Shape::wildcard) {
     return pattern.label == none || seen.try_emplace(pattern.label, value).first->second == value;
   }
-  if (pattern.shape == Shape::constant) return pattern.constant == value;
+  if (pattern.shape == Pattern::Shape::constant) return pattern.constant == value;
   return value.is(Kind::term) &&
          match_parts(terms, pattern, terms.functor(value), terms.arguments(value), seen);
 }

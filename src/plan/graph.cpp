@@ -13,14 +13,15 @@
 #include "plan/uses.hpp"
 
 namespace ensue {
-namespace {
 
-struct Link {
+struct GraphLink {
   ExprId read = none;  ///< `none` where a clause sets a state.
 };
 
+namespace {
+
 using Digraph = boost::adjacency_list<boost::vecS, boost::vecS, boost::bidirectionalS,
-                                      boost::no_property, Link>;
+                                      boost::no_property, GraphLink>;
 using VertexKind = Graph::Vertex::Kind;
 
 auto links_from(const Digraph& graph, std::size_t vertex) {

@@ -53,7 +53,8 @@ constexpr auto aggregates = std::to_array<BuiltIn>({
     {"max", Op::greatest, ""},
 });
 
-constexpr auto values = std::to_array<std::string_view>({"time", "dt", "true", "false", "pi"});
+constexpr auto built_in_values =
+    std::to_array<std::string_view>({"time", "dt", "true", "false", "pi"});
 
 const BuiltIn* find_in(std::span<const BuiltIn> table, std::string_view name) {
   const auto found = std::ranges::find(table, name, &BuiltIn::name);
@@ -149,13 +150,13 @@ bool Draft::is_claim_word(const Node& node) {
 bool Draft::is_built_in(const Node& node) const {
   if (node.backquoted) return false;
   if (is_claim_word(node)) return may_span_time();
-  if (!node.is(Tag::call)) return std::ranges::count(values, node.text) > 0;
+  if (!node.is(Tag::call)) return std::ranges::count(built_in_values, node.text) > 0;
   return find_in(functions, node.text) != nullptr || find_in(aggregates, node.text) != nullptr ||
          find_real_function(node.text) || node.text == "choose";
 }
 
 std::vector<std::string> Draft::built_in_names() const {
-  std::vector<std::string> names(values.begin(), values.end());
+  std::vector<std::string> names(built_in_values.begin(), built_in_values.end());
   names.emplace_back("choose");
   if (may_span_time()) names.insert(names.end(), {"start", "last"});
   for (const BuiltIn& function : functions) {

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <random>
 #include <sstream>
+#include <utility>
 
 #include "picture/markup.hpp"
 #include "picture/path.hpp"

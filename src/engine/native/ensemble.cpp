@@ -92,13 +92,15 @@ void Ensemble::run() {
   for (std::int64_t step = 0; step < blueprint_.kernel.steps && !has_stopped_;) {
     has_stopped_ = !feeder.advance(step);
     const std::int64_t stop = std::min(blueprint_.kernel.steps, feeder.next_change());
-    has_stopped_ = has_stopped_ || program_->run(memory.data(), std::exchange(step, stop), stop) < stop;
+    has_stopped_ =
+        has_stopped_ || program_->run(memory.data(), std::exchange(step, stop), stop) < stop;
   }
 }
 
 bool Ensemble::read(std::size_t lane, std::span<Value> results) const {
   const Kernel& kernel = blueprint_.kernel;
-  if (has_stopped_ || (lanes_ > 1 && output_at(kernel, *memory_, kernel.outputs.size() - 1, lane) != 0)) {
+  if (has_stopped_ ||
+      (lanes_ > 1 && output_at(kernel, *memory_, kernel.outputs.size() - 1, lane) != 0)) {
     return false;
   }
   for (std::size_t i = 0; i < results.size(); ++i) {

@@ -13,7 +13,8 @@ namespace ensue::native {
 class Ensemble {
  public:
   /// The parameters must be numbers that shape neither the model nor its timetable. Unless the seed
-  /// varies, it is `seed`. Throws an Obstacle, or an Error if this model fails before its first step.
+  /// varies, it is `seed`. Throws an Obstacle, or an Error if this model fails before its first
+  /// step.
   Ensemble(const Model& model, Variation variation, std::uint64_t seed, std::size_t most_lanes,
            unsigned threads);
 

@@ -15,14 +15,18 @@ Readout::Readout(const World& world, const Blueprint& blueprint, const Memory& m
   }
 }
 
-Word output_at(const Kernel& kernel, const Memory& memory, std::uint32_t place, std::size_t position) {
+Word output_at(const Kernel& kernel, const Memory& memory, std::uint32_t place,
+               std::size_t position) {
   if (place == nothing) return 0;
   const Store& store = kernel.outputs[place];
   return memory.get(store.array, kernel.nodes[store.value].scope == root ? 0 : position);
 }
 
-Value value_at(const Kernel& kernel, const Memory& memory, const Outlet& outlet, std::size_t position) {
-  const auto output = [&](std::uint32_t place) { return output_at(kernel, memory, place, position); };
+Value value_at(const Kernel& kernel, const Memory& memory, const Outlet& outlet,
+               std::size_t position) {
+  const auto output = [&](std::uint32_t place) {
+    return output_at(kernel, memory, place, position);
+  };
   const auto [value, unknown, absent, fault] = outlet.outputs;
   // Whoever meets a failure here computes it again, so its cause does not matter.
   if (output(fault) != 0) return Value::fault(Fault::no_value, 0);

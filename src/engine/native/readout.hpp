@@ -7,8 +7,10 @@
 namespace ensue::native {
 
 /// What one of Kernel::outputs holds at a position; 0 for `nothing`.
-Word output_at(const Kernel& kernel, const Memory& memory, std::uint32_t place, std::size_t position);
-Value value_at(const Kernel& kernel, const Memory& memory, const Outlet& outlet, std::size_t position);
+Word output_at(const Kernel& kernel, const Memory& memory, std::uint32_t place,
+               std::size_t position);
+Value value_at(const Kernel& kernel, const Memory& memory, const Outlet& outlet,
+               std::size_t position);
 
 class Readout {
  public:
@@ -27,8 +29,6 @@ class Readout {
     const Outlet* outlet;
     std::vector<Atom> atoms;  ///< Without those that the observer has declined.
   };
-
-  
 
   const World& world_;
   const Blueprint& blueprint_;

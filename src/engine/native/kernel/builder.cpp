@@ -339,7 +339,8 @@ NodeId Builder::line(ScopeId scope, Rep rep, std::size_t delay, std::vector<Word
   return add({.code = Code::line, .rep = rep, .scope = scope, .word = kernel_.lines.size() - 1});
 }
 
-NodeId Builder::recurrence(ScopeId scope, Rep rep, Word first, absl::FunctionRef<NodeId(NodeId)> next) {
+NodeId Builder::recurrence(ScopeId scope, Rep rep, Word first,
+                           absl::FunctionRef<NodeId(NodeId)> next) {
   const NodeId before = line(scope, rep, 1, {first}, 0);
   const NodeId now = next(before);
   feed(before, now);
@@ -350,11 +351,14 @@ NodeId Builder::ever(NodeId flag) {
   const auto [rest, checked] = split_check(flag);
   if (checked == nothing) {
     if (flag <= yes) return flag;
-    return recurrence((*this)[flag].scope, Rep::flag, 0, [&](NodeId before) { return either(before, flag); });
+    return recurrence((*this)[flag].scope, Rep::flag, 0,
+                      [&](NodeId before) { return either(before, flag); });
   }
   const ScopeId scope = (*this)[checked].scope;
-  kernel_.lines.push_back({.scope = scope, .rep = Rep::real, .delay = 1, .first = {0}, .rest = 0, .is_finite = false});
-  const NodeId before = add({.code = Code::line, .rep = Rep::real, .scope = scope, .word = kernel_.lines.size() - 1});
+  kernel_.lines.push_back(
+      {.scope = scope, .rep = Rep::real, .delay = 1, .first = {0}, .rest = 0, .is_finite = false});
+  const NodeId before =
+      add({.code = Code::line, .rep = Rep::real, .scope = scope, .word = kernel_.lines.size() - 1});
   const NodeId taint = make(Code::taint, checked, before);
   feed(before, taint);
   return either(ever(rest), make(Code::not_finite, taint));

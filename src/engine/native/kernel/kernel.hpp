@@ -139,7 +139,7 @@ struct Line {
   Word rest;                ///< What it gives after that, until the first value comes through.
   NodeId fed = nothing;
   std::uint8_t bytes = 8;  ///< Of an integer. One that needs more does not matter.
-  bool is_finite = true;  ///< Whether a real in it is, wherever it matters.
+  bool is_finite = true;   ///< Whether a real in it is, wherever it matters.
   /// It is a ring: step s reads slot s mod `slots`, and writes the one `delay` further on.
   std::size_t slots = 0;
   ArrayId array = nothing;

@@ -182,7 +182,8 @@ class Scheduler {
       const std::size_t alignment = array.size == 1 ? sizeof(Word) : cache_line;
       array.offset = (kernel_.memory_bytes + alignment - 1) / alignment * alignment;
       // The gap keeps arrays of a round size from falling into the same sets of the cache.
-      kernel_.memory_bytes = array.offset + (array.size * array.bytes) + (array.size == 1 ? 0 : cache_line);
+      kernel_.memory_bytes =
+          array.offset + (array.size * array.bytes) + (array.size == 1 ? 0 : cache_line);
     }
   }
 
@@ -198,7 +199,8 @@ class Scheduler {
 
 void schedule(Kernel& kernel) {
   Scheduler(kernel).run();
-  if (kernel.memory_bytes > most_memory_bytes) throw Obstacle{{}, "its delays are too long for so many atoms"};
+  if (kernel.memory_bytes > most_memory_bytes)
+    throw Obstacle{{}, "its delays are too long for so many atoms"};
 }
 
 }  // namespace ensue::native

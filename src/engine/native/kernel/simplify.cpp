@@ -18,8 +18,8 @@ std::vector<LineId> find_twins(const std::vector<Line>& lines) {
     const Line& line = lines[id];
     const LineId other =
         firsts.try_emplace({line.fed, line.scope, line.delay, line.rest}, id).first->second;
-    twins.push_back(lines[other].first == line.first  && lines[other].is_finite == line.is_finite ? other
-                                                                                             : id);
+    twins.push_back(
+        lines[other].first == line.first && lines[other].is_finite == line.is_finite ? other : id);
   }
   return twins;
 }
@@ -50,7 +50,7 @@ Kernel without_needless_lines(Kernel kernel) {
   std::vector<bool> assumed;
   for (const Line& line : kernel.lines) {
     const auto is_first = [&](Word word) { return word == line.first[0]; };
-    assumed.push_back(std::ranges::all_of(line.first, is_first)  &&
+    assumed.push_back(std::ranges::all_of(line.first, is_first) &&
                       (line.delay == 1 || is_first(line.rest)));
   }
   const std::vector<LineId> twins = find_twins(kernel.lines);

@@ -15,7 +15,8 @@ std::vector<bool> find_varying_lines(const Kernel& kernel, std::span<const Array
       const Node& node = kernel.nodes[id];
       varies[id] = (node.code == Code::load && std::ranges::count(varied, node.word) > 0) ||
                    (node.code == Code::line && lines[node.word]) ||
-                   std::ranges::any_of(node.operands, [&](NodeId part) { return part != nothing && varies[part]; });
+                   std::ranges::any_of(
+                       node.operands, [&](NodeId part) { return part != nothing && varies[part]; });
     }
     for (LineId id = 0; id < lines.size(); ++id) {
       if (!lines[id] && varies[kernel.lines[id].fed]) lines[id] = has_grown = true;
@@ -28,7 +29,8 @@ std::vector<bool> find_varying_lines(const Kernel& kernel, std::span<const Array
 
 bool can_spread(const Kernel& kernel) {
   const auto is_table = [](const Node& node) {
-    return node.code != Code::fold && (node.scope == root || node.code == Code::load || node.code == Code::position);
+    return node.code != Code::fold &&
+           (node.scope == root || node.code == Code::load || node.code == Code::position);
   };
   return std::ranges::all_of(kernel.nodes, is_table);
 }
@@ -40,13 +42,15 @@ Kernel spread(Kernel kernel, std::span<const ArrayId> varied, std::size_t runs) 
   Kernel& many = builder.kernel();
   const ScopeId scope = builder.loop(runs);
   for (const ArrayId array : varied) many.arrays[array].size = padded(runs);
-  rename_results(many, rebuild(nodes, builder, [&](Node node) {
-    const bool is_line = node.code == Code::line && varying_lines[node.word];
-    if (!is_line && (node.code != Code::load || std::ranges::count(varied, node.word) == 0)) return nothing;
-    if (is_line) many.lines[node.word].scope = scope;
-    node.scope = scope;
-    return builder.add(node);
-  }));
+  rename_results(
+      many, rebuild(nodes, builder, [&](Node node) {
+        const bool is_line = node.code == Code::line && varying_lines[node.word];
+        if (!is_line && (node.code != Code::load || std::ranges::count(varied, node.word) == 0))
+          return nothing;
+        if (is_line) many.lines[node.word].scope = scope;
+        node.scope = scope;
+        return builder.add(node);
+      }));
   const NodeId has_failed = builder.ever(std::exchange(many.fault, no));
   many.outputs.push_back({has_failed, nothing});
   for (Store& output : many.outputs) {

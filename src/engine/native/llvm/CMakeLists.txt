@@ -3,6 +3,7 @@ find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 find_package(TBB REQUIRED)
 
 add_library(ensue_compiler MODULE emitter.cpp functions.cpp philox.cpp plugin.cpp threads.cpp)
+ensue_compile_by_folder(ensue_compiler)
 set_target_properties(ensue_compiler PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} CXX_VISIBILITY_PRESET hidden)
 target_include_directories(ensue_compiler PRIVATE ${PROJECT_SOURCE_DIR}/src)

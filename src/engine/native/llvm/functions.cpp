@@ -123,12 +123,14 @@ class Writer {
             if (kernel_.nodes[fold].scope == pass.scope) body[fold];
           }
           const std::vector<NodeId> results = results_of(kernel_, pass);
-      for (const NodeId result : llvm::ArrayRef(results).drop_back(pass.outputs.size())) body[result];
-      if (!pass.outputs.empty()) {
-        only_if(is_last, [&] {
-          for (const Store& output : pass.outputs) body.store(output.array, position, body[output.value]);
-        });
-      }
+          for (const NodeId result : llvm::ArrayRef(results).drop_back(pass.outputs.size()))
+            body[result];
+          if (!pass.outputs.empty()) {
+            only_if(is_last, [&] {
+              for (const Store& output : pass.outputs)
+                body.store(output.array, position, body[output.value]);
+            });
+          }
           for (std::size_t i = 0; i < pass.folds.size(); ++i) {
             const Node& fold = kernel_.nodes[pass.folds[i].value];
             llvm::Value* term = body[fold.operands[1]];
@@ -147,7 +149,7 @@ class Writer {
             body.store(line.array, ir_.CreateAdd(body.slot_of(line, true), position),
                        body[line.fed]);
           }
-            });
+        });
     for (std::size_t i = 0; i < pass.folds.size(); ++i) {
       const Node& fold = kernel_.nodes[pass.folds[i].value];
       for (std::size_t part = 0; part < lanes / width_ && !is_serial(fold); ++part) {

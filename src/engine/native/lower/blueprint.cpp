@@ -26,7 +26,8 @@ class Lowering {
 
     std::vector<std::vector<std::size_t>> delays(model_.states.size());
     for (const Rule& rule : model_.rules) {
-      for (const Effect& effect : rule.effects) delays[effect.state].push_back(timing_of(rule).delay());
+      for (const Effect& effect : rule.effects)
+        delays[effect.state].push_back(timing_of(rule).delay());
     }
     States states(expressions_, delays, blueprint_);
     add_inputs(states, variation.settings);
@@ -43,7 +44,8 @@ class Lowering {
       const ScopeId scope = expressions_.scope_of(*expressions_.layouts[state]);
       const std::vector<Lowered>& cells = expressions_.cells[state];
       for (std::size_t slot = 0; slot < cells.size(); ++slot) {
-        add_outlet({state, cells[slot].type, slot, algebra_.kernel().scopes[scope].size}, cells[slot]);
+        add_outlet({state, cells[slot].type, slot, algebra_.kernel().scopes[scope].size},
+                   cells[slot]);
       }
     }
   }
@@ -75,7 +77,8 @@ class Lowering {
     }
     for (const Setting* const setting : varying) {
       const auto input = std::ranges::find(timetable_.inputs, setting, &Input::source);
-      if (std::ranges::count(timetable_.inputs, setting, &Input::source) != 1 || has_own_times(*setting)) {
+      if (std::ranges::count(timetable_.inputs, setting, &Input::source) != 1 ||
+          has_own_times(*setting)) {
         throw Obstacle{setting->span, "it varies, and speaks at several times or none", setting};
       }
       const NodeId is_active = states.is_active(*input, timetable_.clock);
@@ -86,7 +89,9 @@ class Lowering {
 
   // Whether its times depend on its instances, or are cut into steps because it draws.
   bool has_own_times(const Setting& setting) const {
-    const auto is_own = [&](ExprId id) { return id != none && !free_variables(model_, id).empty(); };
+    const auto is_own = [&](ExprId id) {
+      return id != none && !free_variables(model_, id).empty();
+    };
     const auto is_clocked = [&](ExprId id) { return follows_clock(model_, id); };
     return setting.when == Setting::When::interval &&
            (std::ranges::any_of(std::array{setting.from, setting.to, setting.period}, is_own) ||
@@ -107,7 +112,8 @@ class Lowering {
         in_clause(definition, [&] { lower_definition(expressions_, states, definition); });
       }
     }
-    for (const Definition* memory : memories) in_clause(*memory, [&] { lower_memory(expressions_, *memory); });
+    for (const Definition* memory : memories)
+      in_clause(*memory, [&] { lower_memory(expressions_, *memory); });
   }
 
   void add_outlet(Outlet outlet, const Lowered& value) {

@@ -64,7 +64,8 @@ std::array<NodeId*, 4> parts_of(Lowered& value) {
   return {&value.value, &value.unknown, &value.absent, &value.fault};
 }
 
-void lower_claims(Expressions& expressions, States& states, const Clause& clause, const StepTiming& timing,
+void lower_claims(Expressions& expressions, States& states, const Clause& clause,
+                  const StepTiming& timing,
                   absl::FunctionRef<void(StateId, std::size_t, Claim)> take) {
   Algebra& algebra = expressions.algebra;
   const Question question = question_of(clause);
@@ -108,16 +109,20 @@ Question question_of(const Clause& clause) {
   return {clause.variables, {clause.condition, true, Kind::fault}, clause.span};
 }
 
-void lower_rule(Expressions& expressions, States& states, const Rule& rule, const StepTiming& timing) {
-  lower_claims(expressions, states, rule, timing, [&](StateId state, std::size_t slot, Claim claim) {
-    states.claim(state, slot, timing.delay(), claim);
-  });
+void lower_rule(Expressions& expressions, States& states, const Rule& rule,
+                const StepTiming& timing) {
+  lower_claims(expressions, states, rule, timing,
+               [&](StateId state, std::size_t slot, Claim claim) {
+                 states.claim(state, slot, timing.delay(), claim);
+               });
 }
 
-void lower_setting(Expressions& expressions, States& states, const Setting& setting, NodeId is_active) {
+void lower_setting(Expressions& expressions, States& states, const Setting& setting,
+                   NodeId is_active) {
   Algebra& algebra = expressions.algebra;
   for (const Effect& effect : setting.effects) {
-    if (setting.loaded || !is_unrolled(*expressions.layouts[effect.state]) || expressions.layouts[effect.state]->is_sparse()) {
+    if (setting.loaded || !is_unrolled(*expressions.layouts[effect.state]) ||
+        expressions.layouts[effect.state]->is_sparse()) {
       throw Obstacle{effect.span, "it sets many atoms differently in each run"};
     }
   }

@@ -24,7 +24,8 @@ Question question_of(const Clause& clause);
 void lower_rule(Expressions& expressions, States& states, const Rule& rule,
                 const StepTiming& timing);
 /// One that varies between runs, and so cannot be left to the timetable.
-void lower_setting(Expressions& expressions, States& states, const Setting& setting, NodeId is_active);
+void lower_setting(Expressions& expressions, States& states, const Setting& setting,
+                   NodeId is_active);
 /// The definitions that it reads must have been lowered.
 void lower_definition(Expressions& expressions, States& states, const Definition& definition);
 

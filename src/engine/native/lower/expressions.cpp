@@ -11,7 +11,8 @@ constexpr std::size_t most_compounds = 1024;
 
 }  // namespace
 
-Expressions::Expressions(World& world_before_run, const Clock& clock, const Variation& variation) : world(world_before_run),
+Expressions::Expressions(World& world_before_run, const Clock& clock, const Variation& variation)
+    : world(world_before_run),
       model(world.model()),
       algebra({.steps = clock.steps()}),
       traits(world.plan(), variation),

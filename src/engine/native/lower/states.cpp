@@ -35,8 +35,8 @@ bool is_initial(const Feed& feed) { return feed.from == 0 && feed.to == 1 && fee
 
 }  // namespace
 
-States::States(Expressions& expressions,
-               const std::vector<std::vector<std::size_t>>& delays, Blueprint& blueprint)
+States::States(Expressions& expressions, const std::vector<std::vector<std::size_t>>& delays,
+               Blueprint& blueprint)
     : expressions_(expressions),
       algebra_(expressions.algebra),
       model_(expressions.model),
@@ -55,7 +55,9 @@ States::States(Expressions& expressions,
   }
 }
 
-NodeId States::is_active(const Input& input, const Clock& clock) { return is_active(feed_of(input, clock)); }
+NodeId States::is_active(const Input& input, const Clock& clock) {
+  return is_active(feed_of(input, clock));
+}
 
 void States::give(StateId state, std::size_t slot, Claim claim) {
   slots_[state][slot].is_direct = false;
@@ -110,7 +112,9 @@ NodeId States::is_active(const Feed& feed) {
 }
 
 void States::add_input(const Input& input, Feed feed) {
-  const bool is_fast = feed.period == 0 ? feed.from <= 0 && feed.to >= algebra_.kernel().steps : feed.period <= longest_counted_period && input.assignments.size() <= most_counted_assignments;
+  const bool is_fast = feed.period == 0 ? feed.from <= 0 && feed.to >= algebra_.kernel().steps
+                                        : feed.period <= longest_counted_period &&
+                                              input.assignments.size() <= most_counted_assignments;
   const NodeId is_on = is_fast ? is_active(feed) : nothing;
   for (const Assignment& assignment : input.assignments) {
     std::size_t position = 0;

@@ -19,8 +19,8 @@ struct Claim {
 class States {
  public:
   /// `delays` has, by state, those of the rules that set it.
-  States(Expressions& expressions,
-         const std::vector<std::vector<std::size_t>>& delays, Blueprint& blueprint);
+  States(Expressions& expressions, const std::vector<std::vector<std::size_t>>& delays,
+         Blueprint& blueprint);
 
   /// Whether an input speaks in this step.
   NodeId is_active(const Input& input, const Clock& clock);

@@ -8,7 +8,10 @@ namespace {
 class Summaries {
  public:
   Summaries(Expressions& expressions, const Clock& clock)
-      : expressions_(expressions), algebra_(expressions.algebra), model_(expressions.model), clock_(clock) {}
+      : expressions_(expressions),
+        algebra_(expressions.algebra),
+        model_(expressions.model),
+        clock_(clock) {}
 
   Lowered lower(ExprId id) {
     const Expr& node = model_[id];
@@ -20,7 +23,8 @@ class Summaries {
     std::vector<Lowered> parts;
     NodeId is_unsure = no;
     for (const ExprId operand : node.operands) {
-      is_unsure = algebra_.either(is_unsure, algebra_.indefinite(parts.emplace_back(lower(operand))));
+      is_unsure =
+          algebra_.either(is_unsure, algebra_.indefinite(parts.emplace_back(lower(operand))));
     }
     Lowered result = is_operation ? algebra_.apply(node, parts.front(), parts.back(), yes)
                      : node.op == Op::negation    ? algebra_.negation(parts[0])
@@ -37,30 +41,38 @@ class Summaries {
 
   Lowered present(const Expr& node) {
     walk(model_, node.operands[0], [&](ExprId id) {
-      const auto is_time = [&](VariableId local) { return model_.variables[local].over != Variable::Over::sort; };
-      if (model_[id].op >= Op::fold || std::ranges::any_of(model_[id].locals, is_time)) refuse(node);
+      const auto is_time = [&](VariableId local) {
+        return model_.variables[local].over != Variable::Over::sort;
+      };
+      if (model_[id].op >= Op::fold || std::ranges::any_of(model_[id].locals, is_time))
+        refuse(node);
     });
     return expressions_.lower(node.operands[0], expressions_.top, yes);
   }
 
   Lowered throughout(const Expr& node) {
     const Expr& from = model_[node.operands[1]];
-    if (node.operands.size() > 2 || from.op != Op::constant || canonical(from.constant) != Value::integer(0)) {
+    if (node.operands.size() > 2 || from.op != Op::constant ||
+        canonical(from.constant) != Value::integer(0)) {
       refuse(node);
     }
     const Lowered formula = present(node);
-    const NodeId holds = node.op == Op::always ? algebra_.flip(algebra_.ever(algebra_.flip(formula.value)))
-                                               : algebra_.ever(formula.value);
-    return {.type = Type::truth, .value = holds, .fault = algebra_.ever(algebra_.indefinite(formula))};
+    const NodeId holds = node.op == Op::always
+                             ? algebra_.flip(algebra_.ever(algebra_.flip(formula.value)))
+                             : algebra_.ever(formula.value);
+    return {
+        .type = Type::truth, .value = holds, .fault = algebra_.ever(algebra_.indefinite(formula))};
   }
 
   NodeId units(NodeId ticks) {
-    return algebra_.make(Code::divide, ticks, algebra_.real(static_cast<double>(clock_.ticks_per_unit)));
+    return algebra_.make(Code::divide, ticks,
+                         algebra_.real(static_cast<double>(clock_.ticks_per_unit)));
   }
   /// A sum of ticks, as a real, over the steps so far in which the flag was set.
   NodeId length_where(NodeId flag) {
     return algebra_.recurrence(root, Rep::real, 0, [&](NodeId before) {
-      return algebra_.make(Code::add, before, algebra_.select(flag, step_length(), algebra_.real(0)));
+      return algebra_.make(Code::add, before,
+                           algebra_.select(flag, step_length(), algebra_.real(0)));
     });
   }
   NodeId step_length() { return algebra_.real(static_cast<double>(clock_.step)); }
@@ -69,7 +81,8 @@ class Summaries {
     const Lowered value = present(node);
     if (value.type == Type::term || value.is_vague) refuse(node);
     NodeId is_unsure = algebra_.indefinite(value);
-    if (value.type == Type::real) is_unsure = algebra_.either(is_unsure, algebra_.make(Code::not_finite, value.value));
+    if (value.type == Type::real)
+      is_unsure = algebra_.either(is_unsure, algebra_.make(Code::not_finite, value.value));
     if (node.op == Op::final) return {.type = value.type, .value = value.value, .fault = is_unsure};
     Lowered result{.type = Type::real, .value = nothing, .fault = algebra_.ever(is_unsure)};
     if (node.op == Op::duration) {
@@ -88,12 +101,15 @@ class Summaries {
   }
 
   NodeId extreme(bool is_highest, const Lowered& value) {
-    const Value first = value.type == Type::real ? Value::real(is_highest ? -DBL_MAX : DBL_MAX)
-                                                 : Value::integer(is_highest ? INT64_MIN : INT64_MAX);
-    return algebra_.recurrence(root, rep_of(value.type), word_of(first, value.type), [&](NodeId before) {
-      const NodeId is_better = is_highest ? algebra_.less(before, value.value) : algebra_.less(value.value, before);
-      return algebra_.select(is_better, value.value, before);
-    });
+    const Value first = value.type == Type::real
+                            ? Value::real(is_highest ? -DBL_MAX : DBL_MAX)
+                            : Value::integer(is_highest ? INT64_MIN : INT64_MAX);
+    return algebra_.recurrence(
+        root, rep_of(value.type), word_of(first, value.type), [&](NodeId before) {
+          const NodeId is_better =
+              is_highest ? algebra_.less(before, value.value) : algebra_.less(value.value, before);
+          return algebra_.select(is_better, value.value, before);
+        });
   }
 
   // The area grows by one product for each stretch in which the value stays the same.
@@ -106,10 +122,13 @@ class Summaries {
       ended = algebra_.select(goes_on, zero, algebra_.make(Code::multiply, latest, units(before)));
       return algebra_.make(Code::add, algebra_.select(goes_on, before, zero), step_length());
     });
-    const NodeId closed = algebra_.recurrence(root, Rep::real, 0, [&](NodeId before) { return algebra_.make(Code::add, before, ended); });
+    const NodeId closed = algebra_.recurrence(
+        root, Rep::real, 0, [&](NodeId before) { return algebra_.make(Code::add, before, ended); });
     const NodeId length = length_where(yes);
-    const NodeId area = algebra_.make(Code::add, closed, algebra_.make(Code::multiply, value, units(stretch)));
-    return algebra_.select(algebra_.equal(stretch, length), value, algebra_.make(Code::divide, area, units(length)));
+    const NodeId area =
+        algebra_.make(Code::add, closed, algebra_.make(Code::multiply, value, units(stretch)));
+    return algebra_.select(algebra_.equal(stretch, length), value,
+                           algebra_.make(Code::divide, area, units(length)));
   }
 
   Expressions& expressions_;
@@ -122,8 +141,10 @@ class Summaries {
 
 Lowered lower_summary(Expressions& expressions, const Clock& clock, ExprId id) {
   const Tick length = clock.end - clock.start;
-  if (length % clock.step != 0 || !Bounds{static_cast<double>(clock.start), static_cast<double>(clock.end)}.is_exact()) {
-    throw Obstacle{expressions.model.time_span, "its last step is cut short, or its times are too fine"};
+  if (length % clock.step != 0 ||
+      !Bounds{static_cast<double>(clock.start), static_cast<double>(clock.end)}.is_exact()) {
+    throw Obstacle{expressions.model.time_span,
+                   "its last step is cut short, or its times are too fine"};
   }
   return Summaries(expressions, clock).lower(id);
 }

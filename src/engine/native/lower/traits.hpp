@@ -27,7 +27,8 @@ class Traits {
     bool is_costly = false;  ///< Enough to be worth skipping where it is not needed.
   };
 
-  Traits(const Plan& plan, const Variation& variation) : plan_(plan), variation_(variation), entries_(plan.model.exprs.size()) {}
+  Traits(const Plan& plan, const Variation& variation)
+      : plan_(plan), variation_(variation), entries_(plan.model.exprs.size()) {}
 
   const Entry& operator[](ExprId id);
   VariableSet free_in(std::span<const ExprId> expressions);
