@@ -6,7 +6,6 @@ namespace ensue {
 namespace {
 
 constexpr double between_reports = 1.5e6;
-constexpr double starting_llvm = 15e6;
 constexpr double compiling_a_node = 40e3;
 constexpr double lowering_an_atom = 50;
 constexpr double many_atoms = 20'000;

@@ -13,6 +13,7 @@ namespace ensue {
 bool is_large_and_numeric(const Plan& plan);
 
 /// In nanoseconds, as are the others.
+inline constexpr double starting_llvm = 15e6;
 double time_left_on_events(std::size_t progress_reports, double share_done);
 double least_native_time(const Plan& plan);
 double native_time(const native::Kernel& kernel);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <utility>
 
 #include "support/random_phrases.hpp"
@@ -381,6 +382,20 @@ std::vector<std::string> random_model(std::uint64_t seed) {
 
 std::vector<std::string> random_network(std::uint64_t seed) {
   return ModelWriter(seed, true).write();
+}
+
+std::string as_file(const std::vector<std::string>& statements) {
+  std::string text;
+  for (const std::string& statement : statements) text += statement + '\n';
+  return text;
+}
+
+Seeds seeds_to_try(const char* count_variable, std::uint64_t usual_count) {
+  const auto read = [](const char* name, std::uint64_t otherwise) -> std::uint64_t {
+    const char* text = std::getenv(name);
+    return text == nullptr ? otherwise : std::stoull(text);
+  };
+  return {read("ENSUE_FIRST_SEED", 1), read(count_variable, usual_count)};
 }
 
 }  // namespace ensue::testing

@@ -4,25 +4,12 @@
 
 #include <doctest/doctest.h>
 
-#include <cstdlib>
-
 #include "resolve/load.hpp"
 #include "support/random_phrases.hpp"
 #include "support/reference.hpp"
 
 namespace ensue::testing {
 namespace {
-
-std::uint64_t from_environment(const char* name, std::uint64_t otherwise) {
-  const char* text = std::getenv(name);
-  return text == nullptr ? otherwise : std::stoull(text);
-}
-
-std::string as_file(const std::vector<std::string>& statements) {
-  std::string text;
-  for (const std::string& statement : statements) text += statement + '\n';
-  return text;
-}
 
 Model load_statements(const std::vector<std::string>& statements, const Overrides& overrides = {}) {
   Sources sources;
@@ -89,8 +76,7 @@ std::string disagreement(std::vector<std::string> statements, std::uint64_t seed
 }
 
 TEST_CASE("random models run alike on every engine, in any order of statements") {
-  const std::uint64_t first = from_environment("ENSUE_FIRST_SEED", 1);
-  const std::uint64_t count = from_environment("ENSUE_MODELS", 60);
+  const auto [first, count] = seeds_to_try("ENSUE_MODELS", 60);
   Census census;
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     const std::vector<std::string> statements = random_model(seed);
@@ -109,8 +95,7 @@ TEST_CASE("random models run alike on every engine, in any order of statements")
 
 // Too large for the reference evaluator, but sums span blocks and threads have work to share.
 TEST_CASE("random networks run alike on every engine, on any number of threads") {
-  const std::uint64_t first = from_environment("ENSUE_FIRST_SEED", 1);
-  const std::uint64_t count = from_environment("ENSUE_NETWORKS", 2);
+  const auto [first, count] = seeds_to_try("ENSUE_NETWORKS", 2);
   for (std::uint64_t seed = first; seed < first + count; ++seed) {
     const std::vector<std::string> statements = random_network(seed);
     const std::string cells = std::to_string(8'190 + (seed % 13));

@@ -1,6 +1,5 @@
 #include "engine/native/ensemble.hpp"
 
-#include "engine/native/feeder.hpp"
 #include "engine/native/kernel/schedule.hpp"
 #include "engine/native/kernel/spread.hpp"
 #include "engine/native/readout.hpp"
@@ -40,6 +39,15 @@ void mark_varying(Plan& plan, Variation& variation) {
   }
 }
 
+// More lanes hide the wait for one step's results, but only while they stay in the nearest cache.
+std::size_t lanes_that_fit(const Kernel& kernel, std::size_t most_lanes) {
+  constexpr std::size_t words_in_cache = 3'000;
+  std::size_t words = 1 + kernel.arrays.size() - kernel.outputs.size();
+  for (const Line& line : kernel.lines) words += line.delay;
+  return padded(
+      std::clamp(std::min(std::bit_floor(words_in_cache / words), most_lanes), lanes, block_size));
+}
+
 }  // namespace
 
 std::vector<bool> timing_parameters(const Model& model) {
@@ -55,21 +63,22 @@ std::vector<bool> timing_parameters(const Model& model) {
   return is_timing;
 }
 
-Ensemble::Ensemble(const Model& model, Variation variation, std::uint64_t seed,
-                   std::size_t most_lanes, unsigned threads)
+Ensemble::Ensemble(const Model& model, Variation variation, const Readings& readings,
+                   std::uint64_t seed, std::size_t most_lanes)
     : model_(model), variation_(std::move(variation)) {
   Plan plan(model);
   mark_varying(plan, variation_);
-  if (std::optional<Obstacle> obstacle = lockstep_obstacle(plan)) throw std::move(*obstacle);
+  if (const std::optional<Obstacle> obstacle = lockstep_obstacle(plan)) throw Obstacle(*obstacle);
   World world(plan, seed);
-  blueprint_ = lower_runs(world, ensue::prepare(world), variation_);
+  const Timetable timetable = ensue::prepare(world);
+  clock_ = timetable.clock;
+  blueprint_ = lower_runs(world, timetable, variation_, readings);
   Kernel& kernel = blueprint_.kernel;
   if (can_spread(kernel)) {
-    lanes_ = most_lanes;
+    lanes_ = lanes_that_fit(kernel, most_lanes);
     kernel = spread(std::move(kernel), blueprint_.varied, lanes_);
   }
   schedule(kernel);
-  program_ = compile(kernel, threads);
   prepared_.resize(lanes_ * blueprint_.varied.size());
 }
 
@@ -81,33 +90,34 @@ void Ensemble::prepare(std::size_t lane, Values values, std::uint64_t seed) {
   if (variation_.has_seeds) *word = seed;
 }
 
-void Ensemble::run() {
-  Memory& memory = memory_.emplace(blueprint_.kernel);
+void Ensemble::start(unsigned threads) {
+  if (!program_) program_ = compile(kernel(), threads);
+  Memory& memory = memory_.emplace(kernel());
   const Word* word = prepared_.data();
   for (std::size_t lane = 0; lane < lanes_; ++lane) {
     for (const ArrayId array : blueprint_.varied) memory.set(array, lane, *word++);
   }
-  Feeder feeder(blueprint_, memory);
+  feeder_.emplace(blueprint_, memory);
+  next_step_ = 0;
   has_stopped_ = false;
-  for (std::int64_t step = 0; step < blueprint_.kernel.steps && !has_stopped_;) {
-    has_stopped_ = !feeder.advance(step);
-    const std::int64_t stop = std::min(blueprint_.kernel.steps, feeder.next_change());
-    has_stopped_ =
-        has_stopped_ || program_->run(memory.data(), std::exchange(step, stop), stop) < stop;
+}
+
+void Ensemble::run_through(std::int64_t step) {
+  while (next_step_ <= step && !has_stopped_) {
+    has_stopped_ = !feeder_->advance(next_step_);
+    if (has_stopped_) return;
+    const std::int64_t stop = std::min(step + 1, feeder_->next_change());
+    has_stopped_ = program_->run(memory_->data(), std::exchange(next_step_, stop), stop) < stop;
   }
 }
 
-bool Ensemble::read(std::size_t lane, std::span<Value> results) const {
-  const Kernel& kernel = blueprint_.kernel;
-  if (has_stopped_ ||
-      (lanes_ > 1 && output_at(kernel, *memory_, kernel.outputs.size() - 1, lane) != 0)) {
-    return false;
-  }
-  for (std::size_t i = 0; i < results.size(); ++i) {
-    results[i] = value_at(kernel, *memory_, blueprint_.outlets[i], lane);
-    if (results[i].is_failure()) return false;
-  }
-  return true;
+bool Ensemble::is_sound(std::size_t lane) const {
+  return !has_stopped_ &&
+         (lanes_ == 1 || output_at(kernel(), *memory_, kernel().outputs.size() - 1, lane) == 0);
+}
+
+Value Ensemble::read(std::size_t lane, std::size_t reading) const {
+  return value_at(kernel(), *memory_, blueprint_.outlets[reading], lane);
 }
 
 }  // namespace ensue::native

@@ -56,6 +56,11 @@ class Lowering {
     add_outlet({none, summary.type, 0, 1}, summary);
   }
 
+  void add_atom(const Readings::Atom& atom) {
+    const Lowered value = expressions_.atom(atom.state, atom.arguments);
+    add_outlet({none, value.type, 0, 1}, value);
+  }
+
   Blueprint finish() {
     blueprint_.kernel = without_needless_lines(std::move(algebra_.kernel()));
     blueprint_.layouts = std::move(expressions_.layouts);
@@ -146,10 +151,11 @@ Blueprint lower_model(World& world, const Timetable& timetable, const Observer* 
   return blueprint;
 }
 
-Blueprint lower_runs(World& world, const Timetable& timetable, const Variation& variation) {
+Blueprint lower_runs(World& world, const Timetable& timetable, const Variation& variation,
+                     const Readings& readings) {
   Lowering lowering(world, timetable, variation);
-  for (const Measure& measure : world.model().measures) lowering.add_summary(measure.value);
-  for (const Property& property : world.model().properties) lowering.add_summary(property.formula);
+  for (const ExprId summary : readings.summaries) lowering.add_summary(summary);
+  for (const Readings::Atom& atom : readings.atoms) lowering.add_atom(atom);
   return lowering.finish();
 }
 

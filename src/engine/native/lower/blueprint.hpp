@@ -35,7 +35,7 @@ struct Feed {
 
 /// What some atoms of a state hold, by position from `first`.
 struct Outlet {
-  StateId state;  ///< `none` for a measure or a property.
+  StateId state;  ///< `none` for one of Readings.
   Type type;
   std::size_t first;
   std::size_t size;
@@ -55,8 +55,22 @@ struct Blueprint {
 /// The plan must have no lockstep obstacle; any other is thrown. Without an observer there are no
 /// outlets. The kernel is scheduled.
 Blueprint lower_model(World& world, const Timetable& timetable, const Observer* observer);
-/// For runs that differ. The outlets are the measures and then the properties. The kernel is not
-/// yet scheduled.
-Blueprint lower_runs(World& world, const Timetable& timetable, const Variation& variation);
+
+/// What is wanted of each of many runs.
+struct Readings {
+  struct Atom {
+    StateId state;
+    Tuple arguments;
+  };
+
+  /// Expressions about the whole run: measures, and properties.
+  std::vector<ExprId> summaries = {};
+  std::vector<Atom> atoms = {};
+};
+
+/// For runs that differ. The outlets are the summaries and then the atoms. The kernel is not yet
+/// scheduled.
+Blueprint lower_runs(World& world, const Timetable& timetable, const Variation& variation,
+                     const Readings& readings);
 
 }  // namespace ensue::native

@@ -42,6 +42,8 @@ class Expressions {
   }
   /// The position in a layout at which some arguments lie, or Layout::unheld or Layout::outside.
   Lowered place(StateId state, std::span<const ExprId> arguments, Level& level, NodeId guard);
+  /// What one atom holds in this step.
+  Lowered atom(StateId state, Values arguments);
 
  private:
   Lowered compute(ExprId id, Level& level, NodeId guard);

@@ -109,6 +109,17 @@ Lowered Expressions::at(StateId state, NodeId position) {
   return algebra.selected(is_held, found, unheld);
 }
 
+Lowered Expressions::atom(StateId state, Values arguments) {
+  const bool is_constant = world.plan().constant[state];
+  if (!is_constant) {
+    const std::int64_t position = layouts[state]->position(arguments);
+    if (position >= 0) return at(state, algebra.integer(position));
+  }
+  const Value value =
+      is_constant ? world.relation(state).read(arguments) : model.fallback(state, arguments);
+  return algebra.known(value, type_of_value(value));
+}
+
 void Expressions::hold_facts(StateId state, Span span) {
   const State& declared = model.states[state];
   if (declared.type == Type::any || model.sorts.count(declared.arguments) > most_tabulated_facts) {

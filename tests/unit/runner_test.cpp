@@ -1,0 +1,125 @@
+// Runs that share their machine code must give what each gives alone. For a longer hunt:
+//   ENSUE_FIRST_SEED=1000 ENSUE_MODELS=2000 ensue_tests -tc='random models in lanes*'
+#include "experiment/runner.hpp"
+
+#include <doctest/doctest.h>
+#include <fmt/core.h>
+
+#include "resolve/load.hpp"
+#include "support/random_models.hpp"
+#include "support/random_phrases.hpp"
+
+namespace ensue::testing {
+namespace {
+
+experiment::Study study_of_text(const std::string& text, std::vector<std::string> varied) {
+  experiment::Study study{.path = "lanes.ens", .engine = Engine::native, .runs = 100};
+  study.sources.add(study.path, text);
+  study.varied = std::move(varied);
+  const Model model = load_ens(study.sources, study.path);
+  for (const Measure& measure : model.measures) study.measures.push_back(measure.name);
+  for (const Property& property : model.properties) study.properties.push_back(property.name);
+  return study;
+}
+
+std::string outcomes_text(const experiment::Outcomes& outcomes) {
+  std::string text;
+  for (const Value value : outcomes.values) {
+    const bool has_text = value.is_number() || value.is(Kind::term);
+    text += has_text ? outcomes.words.text(canonical(value)) : value.is_true() ? "true" : "-";
+    text += value.is_false() ? "false " : " ";
+  }
+  for (const Verdict verdict : outcomes.verdicts) text += fmt::format("{} ", name_of(verdict));
+  for (const auto& [run, message] : outcomes.failures)
+    text += fmt::format("\n{}: {}", run, message);
+  return text;
+}
+
+// Returns how many of the runs were made together.
+std::uint64_t check_like_alone(experiment::Study study, const experiment::Batch& batch) {
+  experiment::Runner runner(study, 1);
+  const std::string together = outcomes_text(runner.run(batch));
+  study.engine = Engine::events;
+  CHECK(together == outcomes_text(experiment::Runner(study, 1).run(batch)));
+  return batch.size() - runner.made_alone();
+}
+
+experiment::Batch batch_of(const std::vector<Value>& values) {
+  experiment::Batch batch{values, {}};
+  for (std::size_t run = 0; run < values.size(); ++run) batch.seeds.push_back(run / 2);
+  return batch;
+}
+
+TEST_CASE("random models in lanes give what they give alone") {
+  const auto [first, count] = seeds_to_try("ENSUE_MODELS", 30);
+  std::uint64_t together = 0;
+  for (std::uint64_t seed = first; seed < first + count; ++seed) {
+    std::string text = as_file(random_model(seed));
+    Sources sources;
+    sources.add("lanes.ens", text);
+    const Model model = load_ens(sources, "lanes.ens");
+    if (!runs_natively(Plan(model))) continue;
+    Dice dice(seed);
+    std::vector<std::string> atoms;
+    for (const State& state : model.states) {
+      const std::size_t size = model.sorts.count(state.arguments);
+      if (state.role == State::Role::memory || size == 0 || dice.percent(60)) continue;
+      const auto place = static_cast<std::size_t>(dice.between(0, static_cast<int>(size) - 1));
+      atoms.push_back(model.terms.text(state.name, model.sorts.tuple(state.arguments, place)));
+      if (state.type == Type::term || dice.percent(50)) continue;
+      const std::string_view form =
+          state.type == Type::truth
+              ? dice.one_of({"measure m{} = duration({})", "measure m{} = first_time({})",
+                             "property p{}: eventually {}", "property p{}: always not {}"})
+              : dice.one_of({"measure m{} = highest({})", "measure m{} = 1 / lowest({})",
+                             "measure m{} = average({})", "measure m{} = final({})",
+                             "property p{}: always {} < 1 + rate"});
+      text += fmt::format(fmt::runtime(form), atoms.size(), atoms.back()) + '\n';
+    }
+    INFO("seed ", seed, ":\n", text);
+    experiment::Study study = study_of_text(text, {"rate"});
+    study.atoms = atoms;
+    if (seed % 2 == 0) study.times = {Time(-1), Time(0), Time(5, 2), Time(3), Time(7), Time(900)};
+    std::vector<Value> rates{Value::integer(0), Value::integer(1), Value::real(1e300)};
+    while (rates.size() < 11) rates.push_back(Value::real(dice.between(1, 99) / 100.0));
+    together += check_like_alone(std::move(study), batch_of(rates));
+  }
+  MESSAGE(together, " runs were made together");
+  CHECK(together >= count);
+}
+
+TEST_CASE("runs are sorted into families by whatever shapes the model") {
+  const std::string text = R"(
+    param gain = 0.5 within [0, 1]
+    param count = 2
+    param length = 3
+    param size = 2
+    sort Cell = 1..size
+    time from 0 to 20
+    state on
+    state level(Cell): real default 1
+    input from 0 to length every 7: on
+    rule: level(C, V) -> level(C, V * gain + C / count + (if on then count else 0))
+    measure total = final(sum(level(C) for C in Cell))
+    property small: always level(1) < 5
+  )";
+  const auto whole = [](std::vector<int> numbers) {
+    std::vector<Value> values(numbers.size());
+    std::ranges::transform(numbers, values.begin(), Value::integer);
+    return values;
+  };
+  const auto together = [&](const char* name, const std::vector<Value>& values) {
+    INFO(name);
+    return check_like_alone(study_of_text(text, {name}), batch_of(values));
+  };
+  CHECK(together("length", whole({1, 2, 3, 2, 3})) == 4);
+  CHECK(together("size", whole({1, 2, 3, 2, 3})) == 4);
+  // Neither a value out of bounds nor a division by zero spoils the runs beside it.
+  CHECK(together("gain", {Value::real(0.1), Value::integer(1), Value::integer(2), Value::real(0.3),
+                          Value::real(-0.0)}) == 3);
+  CHECK(together("count", {Value::integer(1), Value::integer(3), Value::integer(0),
+                           Value::real(2.5), Value::real(4)}) == 3);
+}
+
+}  // namespace
+}  // namespace ensue::testing
