@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "cli/model_file.hpp"
 #include "cli/options.hpp"
 #include "cli/progress.hpp"
 #include "cli/text_table.hpp"
@@ -51,8 +52,9 @@ std::string side_by_side(std::span<const Equilibrium> found, std::size_t first,
         fmt::format("#{}{}", ++first, equilibrium.dimension > 0 ? " (continuum)" : ""));
     row++->emplace_back(name_of(stability));
     row++->push_back(growth ? fmt::format("{:.8g}", *growth) : "");
-    for (const Reading& reading : equilibrium.readings)
+    for (const Reading& reading : equilibrium.readings) {
       row++->push_back(reading_text(reading, terms));
+    }
   }
   return '\n' + aligned(table);
 }
@@ -80,8 +82,7 @@ std::string equilibria_text(const Equilibria& result, Time time, const Terms& te
     if (equilibrium.dimension > 0) {
       notes += fmt::format(
           "#{} is one point of a continuum of dimension {}, along which the values with a * "
-          "change. "
-          "Its growth is that across the continuum.\n",
+          "change. Its growth is that across the continuum.\n",
           i + 1, equilibrium.dimension);
     }
     if (!equilibrium.judgement.remark.empty()) {
@@ -142,7 +143,8 @@ class EquilibriaCommand : public Command {
   }
 
   Status execute(Session& session) override {
-    const Model model = experiment::load_model(session.sources, path_, shared_.overrides);
+    require_model_ending(path_);
+    const Model model = experiment::load_with_values(session.sources, path_, shared_.overrides);
     session.report(model.warnings);
     const Time time = time_.value_or(model.start);
     const Equilibria result = [&] {

@@ -8,7 +8,7 @@
 #include "base/render.hpp"
 #include "experiment/sampler.hpp"
 #include "inquiry/inquiry.hpp"
-#include "legacy/lt/load.hpp"
+#include "legacy/convert/convert.hpp"
 #include "resolve/load.hpp"
 
 namespace ensue::experiment {
@@ -18,6 +18,17 @@ std::string first_error(const Sources& sources, const Diagnostics& diagnostics) 
   const Diagnostic& error = *std::ranges::find(diagnostics, Severity::error, &Diagnostic::severity);
   const std::string place = place_text(sources, error.span);
   return place.empty() ? error.message : place + ": " + error.message;
+}
+
+legacy::Leadsto load_one_run(Sources& sources, const std::string& path,
+                             const Overrides& overrides) {
+  legacy::Leadsto file = legacy::load_lt(sources, path, overrides);
+  if (file.runs.size() > 1) {
+    throw Error(file.specification.model->span,
+                fmt::format("this makes {} runs, where one is wanted", file.runs.size()),
+                "choose one by giving its variables values with `--set`");
+  }
+  return file;
 }
 
 }  // namespace
@@ -53,13 +64,17 @@ bool is_leadsto(const std::string& path) { return ending_of(path) == ".lt"; }
 
 Model load_model(Sources& sources, const std::string& path, const Overrides& overrides) {
   if (!is_leadsto(path)) return load_ens(sources, path, overrides);
-  legacy::Leadsto file = legacy::load_lt(sources, path, overrides);
-  if (file.runs.size() > 1) {
-    throw Error(file.specification.model->span,
-                fmt::format("this makes {} runs, where one is wanted", file.runs.size()),
-                "choose one by giving its variables values with `--set`");
-  }
-  return std::move(file.runs.front().model);
+  return std::move(load_one_run(sources, path, overrides).runs.front().model);
+}
+
+Model load_with_values(Sources& sources, const std::string& path, const Overrides& overrides) {
+  if (!is_leadsto(path)) return load_ens(sources, path, overrides);
+  const legacy::Leadsto file = load_one_run(sources, path, overrides);
+  const std::string name = path + " (converted)";
+  sources.add(name, legacy::convert_to_ens(sources, file));
+  Model model = load_ens(sources, name);
+  model.warnings = file.warnings;
+  return model;
 }
 
 void run_alone(const Study& study, const Batch& batch, std::size_t run, unsigned threads,

@@ -79,6 +79,8 @@ bool is_leadsto(const std::string& path);
 
 /// Throws an Error if the overrides leave an .lt file with several runs.
 Model load_model(Sources& sources, const std::string& path, const Overrides& overrides);
+/// The same, but an .lt file is converted, so that its numbers are values and not arguments.
+Model load_with_values(Sources& sources, const std::string& path, const Overrides& overrides);
 
 /// Makes one run of a batch on its own: it loads the model, simulates it and checks it. An error
 /// in the model becomes the run's failure.

@@ -49,6 +49,7 @@ class Exploration {
       const Situation start = i < path.size() ? path[i] : invented_start(i - path.size());
       if (const std::optional<Situation> point = newton_->settle(start)) consider(*point);
     }
+    drop_ends_of_continua();
     return report(starts);
   }
 
@@ -86,6 +87,19 @@ class Exploration {
     return path;
   }
 
+  Situation between(Situation from, const Situation& to, double share) const {
+    for (std::size_t i = 0; i < from.size(); ++i) {
+      if (!is_real(from, i) || !is_real(to, i) || from[i] == to[i]) continue;
+      from[i] = canonical(Value::real(std::lerp(from[i].as_real(), to[i].as_real(), share)));
+    }
+    return from;
+  }
+
+  double change_at(const Situation& situation) {
+    const std::optional<Situation> next = map_.next(situation);
+    return next ? newton_->distance(situation, *next) : INFINITY;
+  }
+
   double draw() { return draw_uniform(0, 0, draws_++); }
 
   // Zero first; then boxes of many sizes, and points between known equilibria, where an unstable
@@ -98,12 +112,7 @@ class Exploration {
     if (number % 4 == 3 && points_.size() > 1) {
       start = any_known().situation;
       const Situation other = any_known().situation;
-      const double share = draw();
-      for (std::size_t i = 0; i < start.size(); ++i) {
-        if (!is_real(start, i) || !is_real(other, i) || start[i] == other[i]) continue;
-        start[i] = canonical(Value::real(std::lerp(start[i].as_real(), other[i].as_real(), share)));
-      }
-      return start;
+      return between(start, other, draw());
     }
     constexpr std::array reaches{1.0, 1.0, 2.0, 0.1, 10.0, 1.0, 1000.0};
     const double reach = number == 0 ? 0 : reaches[number % reaches.size()];
@@ -128,7 +137,7 @@ class Exploration {
   }
 
   // Zero is a common equilibrium, and Newton's method only ever gets near it.
-  Situation with_zeros(Situation situation, double near) {
+  Situation with_zeros(const Situation& situation, double near) {
     Situation rounded = situation;
     for (std::size_t i = 0; i < rounded.size(); ++i) {
       if (is_real(rounded, i) &&
@@ -136,8 +145,11 @@ class Exploration {
         rounded[i] = Value::integer(0);
       }
     }
-    const std::optional<Situation> next = map_.next(rounded);
-    return next && newton_->distance(rounded, *next) < 1e-14 ? rounded : situation;
+    if (rounded == situation || change_at(rounded) < Newton::rounding) return rounded;
+    // A truth may hang on the sign of what was rounded away.
+    const std::optional<Situation> settled = newton_->settle(rounded);
+    const bool only_truths_moved = settled && between(*settled, rounded, 1) == *settled;
+    return only_truths_moved ? *settled : situation;
   }
 
   // A flat direction is a continuum only if there are equilibria some way along it.
@@ -170,6 +182,40 @@ class Exploration {
     return newton_->distance(known.situation, situation) < (known.is_blurred ? blur : sameness);
   }
 
+  // Far out, a drift that only ever slows, as in x + exp(-x), is lost in rounding. A true continuum
+  // ends with a change that soon grows; this one has no such end on the way back to the start.
+  bool is_lost_drift(const Point& point) {
+    Situation resting = point.situation;
+    Situation moving = resting;
+    for (std::size_t i = 0; i < moving.size(); ++i) {
+      if (varies(point, i)) moving[i] = filled_[i];
+    }
+    const Situation start = moving;
+    if (change_at(start) <= 10 * Newton::rounding) return false;
+    for (int halvings = 0; halvings < 50; ++halvings) {
+      const Situation middle = between(resting, moving, 0.5);
+      (change_at(middle) <= Newton::rounding ? resting : moving) = middle;
+    }
+    const double share = std::min(stride / newton_->distance(resting, start), 1.0);
+    return change_at(between(resting, start, share)) < 10 * Newton::rounding;
+  }
+
+  // At a corner of the rules, slopes do not show that a point is where a continuum ends.
+  void drop_ends_of_continua() {
+    const std::vector<Point> all = points_;
+    std::erase_if(points_, [&](const Point& point) {
+      const auto reaches_it = [&](const Point& other) {
+        const double way = newton_->distance(point.situation, other.situation);
+        if (other.dimension == 0 || !std::isfinite(way)) return false;
+        if (way < sameness) return true;
+        const auto near = newton_->settle(between(point.situation, other.situation, blur / way));
+        const double gone = near ? newton_->distance(point.situation, *near) : 0;
+        return gone > blur / 2 && gone < blur * 2;
+      };
+      return point.dimension == 0 && std::ranges::any_of(all, reaches_it);
+    });
+  }
+
   // From a start that no rule covers, a value may be lost for good. That is no resting place.
   bool has_lost_a_value(const Situation& situation) const {
     for (std::size_t i = 0; i < situation.size(); ++i) {
@@ -190,6 +236,7 @@ class Exploration {
         look_along(point, slopes, side);
       }
     }
+    if (point.dimension > 0 && is_lost_drift(point)) return;
     if (point.is_blurred && point.dimension == 0) {
       point.neighbour = point.situation = with_zeros(point.situation, blur);
     }
@@ -231,7 +278,8 @@ class Exploration {
     Equilibria result{{}, {}, starts};
     for (std::size_t i = 0; i < map_.atoms().size(); ++i) {
       const StepMap::Atom& atom = map_.atoms()[i];
-      if (!atom.is_driven) result.inputs.push_back({map_.name_of(atom.id), filled_[i]});
+      if (atom.is_driven || !filled_[i].is_definite()) continue;
+      result.inputs.push_back({map_.name_of(atom.id), filled_[i]});
     }
     const auto numbers_of = [](const Point& point) {
       Vector numbers;

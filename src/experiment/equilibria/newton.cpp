@@ -14,8 +14,6 @@ constexpr int most_iterations = 100;
 /// The cube root of the precision, which suits central differences.
 constexpr double usual_nudge = 6e-6;
 constexpr double tolerance = 1e-11;
-/// Where nothing pulls an atom back, a change of more than this is a drift that never ends.
-constexpr double rounding = 1e-14;
 
 // Drops atoms that respond to nothing, then those that respond only to such atoms, and so on.
 void drop_sources(Slopes& slopes) {
@@ -181,6 +179,8 @@ std::optional<Situation> Newton::settle(Situation now) {
     const Solver solver(less_identity(slopes.mean()), noise);
     const std::optional<Vector> step = correction(now, slopes, solver);
     if (!step) break;
+    // A change that nothing pulls back is beyond correction, and what is left of the step is noise.
+    if (solver.nullity() > 0 && largest(*step) < 1e-6 * distance(now, *next)) break;
     if (largest(*step) > 1e-15 && advance(now, slopes, solver, *step)) continue;
     // No step helps any more, either because of rounding or because there is no root here.
     const bool is_still = distance(now, *next) <= (solver.nullity() > 0 ? rounding : tolerance);

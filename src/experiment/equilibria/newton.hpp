@@ -27,6 +27,8 @@ class Newton {
  public:
   /// Slopes are known no better than this.
   static constexpr double noise = 1e-9;
+  /// Where nothing pulls an atom back, a change of more than this is a drift that never ends.
+  static constexpr double rounding = 1e-14;
 
   /// By atom, `units` has the size below which a value counts as small.
   Newton(StepMap& map, Vector units) : map_(map), units_(std::move(units)) {}

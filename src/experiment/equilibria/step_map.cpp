@@ -18,7 +18,7 @@ void require_lockstep(const Plan& plan) {
               fmt::format("cannot look for equilibria with `{}`: {}", obstacle->clause->name,
                           obstacle->reason),
               "it takes a model in lockstep, with finite sorts, delays of whole steps, and numbers "
-              "as the values of states; `ensue convert` rewrites an .lt file");
+              "as the values of states");
 }
 
 bool is_at_work(const Input& input, Tick now) {
