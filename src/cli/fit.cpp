@@ -3,10 +3,10 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <cmath>
 
 #include "base/text.hpp"
+#include "cli/model_file.hpp"
 #include "cli/options.hpp"
 #include "cli/progress.hpp"
 #include "cli/text_table.hpp"
@@ -86,6 +86,7 @@ class FitCommand : public Command {
   }
 
   Status execute(Session& session) override {
+    require_model_ending(options_.path);
     options_.overrides = shared_.overrides;
     options_.run = shared_.run;
     if (options_.run.threads == 0) options_.run.threads = experiment::cores_allowed();

@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::size_t surveyed_for_parameter = 32;
 constexpr std::size_t surveyed_at_once = 16;
+constexpr std::size_t scanned_values = 128;
 constexpr std::size_t descents = 4;
 constexpr int most_refinements = 6;
 
@@ -94,7 +95,10 @@ Problem pose_problem(Sources& sources, const FitOptions& options) {
 }
 
 // Rates often lie decades below their upper bound, so half of the values are spread over decades.
-double surveyed_value(const FreeParameter& parameter, double kind, double place) {
+double surveyed_value(const FreeParameter& parameter, std::size_t number) {
+  const Hash drawer = hash_text(parameter.name);
+  const double kind = draw_uniform(0, drawer, number);
+  const double place = draw_uniform(1, drawer, number);
   const double range = parameter.highest - parameter.lowest;
   if (std::isfinite(range)) {
     return parameter.lowest + (range * (kind < 0.5 ? place : std::pow(10, -4 * place)));
@@ -119,7 +123,10 @@ class Fitter {
     const std::string failure = misfit().failure();
     std::vector<Candidate> starts = best_of_survey();
     if (std::isfinite(declared.cost)) starts.insert(starts.begin(), declared);
-    if (starts.empty()) throw Error({}, "no run can be compared with the data: " + failure);
+    if (starts.empty()) {
+      throw Error({}, "no run can be compared with the data: " +
+                          (failure.empty() ? "the differences are too large to square" : failure));
+    }
     starts.resize(std::min(starts.size(), descents));
     in_parallel(starts.size(), 0.1, 0.7,
                 [&](Misfit& own, std::size_t i) { starts[i] = descend(own, starts[i]); });
@@ -132,8 +139,8 @@ class Fitter {
             0,
             {}};
     for (const Misfit& each : misfits_) fit.runs += each.runs();
-    std::vector<Value> values;
-    for (const Estimate& estimate : fit.estimates) values.push_back(estimate.value);
+    std::vector<Value> values(fit.estimates.size());
+    std::ranges::transform(fit.estimates, values.begin(), &Estimate::value);
     fit.overrides = problem_.study.overrides_with(values);
     return fit;
   }
@@ -164,10 +171,7 @@ class Fitter {
     std::vector<Vector> points(surveyed_for_parameter * problem_.free.size());
     for (std::size_t i = 0; i < points.size(); ++i) {
       for (const FreeParameter& parameter : problem_.free) {
-        const Hash drawer = hash_text(parameter.name);
-        const double value =
-            surveyed_value(parameter, draw_uniform(0, drawer, i), draw_uniform(1, drawer, i));
-        points[i].push_back(parameter.value_of(value).as_real());
+        points[i].push_back(parameter.value_of(surveyed_value(parameter, i)).as_real());
       }
     }
     std::vector<Candidate> candidates(points.size());
@@ -183,10 +187,28 @@ class Fitter {
     return candidates;
   }
 
+  // A threshold or a time of onset has no slope to follow, and may rest on a wide, wrong plateau.
+  Candidate scanned(Candidate best) {
+    const Tangent tangent = misfit().tangent_at(best.point);
+    for (std::size_t i = 0; i < best.point.size(); ++i) {
+      if (best.cost == 0 || largest(tangent.slopes[i]) > 0) continue;
+      const FreeParameter& parameter = problem_.free[i];
+      std::vector<Vector> points(scanned_values, best.point);
+      for (std::size_t k = 0; k < points.size(); ++k) {
+        points[k][i] = parameter.value_of(surveyed_value(parameter, k)).as_real();
+      }
+      const std::vector<Residuals> all = misfit().at(points);
+      for (std::size_t k = 0; k < points.size(); ++k) {
+        if (const double cost = cost_of(all[k]); cost < best.cost) best = {points[k], cost};
+      }
+    }
+    return best;
+  }
+
   Candidate refined(Candidate best) {
     for (int round = 0; round < most_refinements; ++round) {
       const double before = best.cost;
-      best = grope(misfit(), best);
+      best = grope(misfit(), scanned(best));
       if (best.cost >= before * (1 - 1e-6)) break;
       best = descend(misfit(), best);
     }

@@ -25,7 +25,7 @@ std::optional<std::string> atom_headed(const Model& model, const std::string& na
   for (StateId state = 0; state < model.states.size(); ++state) {
     const std::string& own = model.name_of(state);
     if (!lower_case(name).starts_with(lower_case(own))) continue;
-    const std::string spelling = own + name.substr(own.size());
+    std::string spelling = own + name.substr(own.size());
     if (names_atom(model, spelling, has_curves)) return spelling;
   }
   return std::nullopt;
