@@ -13,6 +13,11 @@ add_dependencies(ensue_tests ensue)
 target_compile_definitions(ensue_tests PRIVATE
   ENSUE_PROGRAM="$<TARGET_FILE:ensue>" ENSUE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
+# Keeps `mpirun` on loopback.
+add_library(ensue_loopback MODULE mpi/loopback.cpp)
+add_dependencies(ensue_tests ensue_loopback)
+target_compile_definitions(ensue_tests PRIVATE ENSUE_LOOPBACK="$<TARGET_FILE:ensue_loopback>")
+
 include(${doctest_DIR}/doctest.cmake)
 doctest_discover_tests(ensue_tests)
 

@@ -6,8 +6,10 @@
 #include <filesystem>
 #include <future>
 
+#include "cli/model_file.hpp"
 #include "cli/options.hpp"
 #include "cli/progress.hpp"
+#include "cli/sweep_chart.hpp"
 #include "cli/sweep_summary.hpp"
 #include "experiment/cores.hpp"
 #include "experiment/sweep/cluster.hpp"
@@ -16,6 +18,11 @@
 
 namespace ensue::cli {
 namespace {
+
+bool is_plain_file(const std::string& path) {
+  std::error_code ignored;
+  return path != "-" && !path.starts_with("/dev/") && !std::filesystem::is_other(path, ignored);
+}
 
 class SweepCommand : public Command {
  public:
@@ -32,8 +39,8 @@ class SweepCommand : public Command {
          }},
         {"--record", "PATTERN", "Add columns with the last values of these atoms; repeatable",
          [this](const auto& text) { options_.recorded.push_back(text); }, Option::Count::any},
-        {"-o,--output", "FILE", "The .csv to write, or - for standard output",
-         [this](const auto& text) { output_ = text; }, Option::Count::one},
+        {"-o,--output", "FILE", "A .csv, or - for standard output; an .svg picture; or one of each",
+         [this](const auto& text) { take_output(text); }, Option::Count::at_least_one},
         {"--resume", "", "Complete the file that an interrupted sweep left",
          [this](const auto&) { resumes_ = true; }}};
     shared_.add_all(options);
@@ -42,6 +49,7 @@ class SweepCommand : public Command {
             std::move(options),
             {"ensue sweep models/induced_feelings/hebbian.ens --vary beta=0:0.1:1 -o sweep.csv",
              "ensue sweep model.ens --vary rate=0.1,0.5 --vary mode=a,b --seeds 100 -o sweep.csv",
+             "ensue sweep model.ens --vary a=0:0.1:1 --vary b=0:0.1:1 -o sweep.csv -o sweep.svg",
              "ensue sweep model.ens --table sets.csv -o sweep.csv --resume",
              "mpirun -n 64 ensue sweep model.ens --seeds 1000000 -o sweep.csv"}};
   }
@@ -67,7 +75,7 @@ class SweepCommand : public Command {
     std::string complaint;
     try {
       const experiment::Sweep sweep = experiment::prepare_sweep(session.sources, options_);
-      guest.introduce(fingerprint_of(sweep.study, sweep.design));
+      guest.introduce(sweep.fingerprint);
       work(sweep.study, sweep.design, threads_, guest);
     } catch (const std::exception& failure) {
       complaint = failure.what();
@@ -76,66 +84,77 @@ class SweepCommand : public Command {
     return Status::done;
   }
 
-  bool is_plain_file() const {
-    std::error_code ignored;
-    return output_ != "-" && !output_.starts_with("/dev/") &&
-           !std::filesystem::is_other(output_, ignored);
-  }
-
-  void check_output() const {
-    if (is_plain_file() && ending_of(output_) != ".csv") {
-      throw Error({}, fmt::format("cannot tell what to write to {}", output_),
-                  "give the name the ending .csv, or use `-o -` for standard output");
+  void take_output(const std::string& path) {
+    const bool is_picture = ending_of(path) == ".svg";
+    if (!is_picture && is_plain_file(path) && ending_of(path) != ".csv") {
+      throw Error({}, fmt::format("cannot tell what to write to {}", path),
+                  "give the name the ending .csv or .svg, or use `-o -` for standard output");
     }
-    if (resumes_ && !is_plain_file()) throw Error({}, "`--resume` needs a file as the output");
+    std::string& place = is_picture ? picture_ : table_;
+    if (!place.empty()) {
+      throw Error({}, fmt::format("a sweep writes one {}, and not both {} and {}",
+                                  is_picture ? "picture" : "table", place, path));
+    }
+    place = path;
   }
 
   Status lead(Session& session, experiment::Host* host, std::size_t ranks) const {
-    check_output();
+    require_model_ending(options_.path);
+    const bool has_file = !table_.empty() && is_plain_file(table_);
+    if (resumes_ && !has_file) throw Error({}, "`--resume` needs a .csv file as an output");
     const experiment::Sweep sweep = experiment::prepare_sweep(session.sources, options_);
     session.report(sweep.warnings);
-    const Hash fingerprint = fingerprint_of(sweep.study, sweep.design);
-    experiment::Tally tally(sweep.design, sweep.study.properties.size());
 
     OutputFiles files(session.sources);
+    std::optional<SweepChart> chart;
+    experiment::Tally::Reader draw;
+    if (!picture_.empty()) {
+      chart.emplace(sweep, files.open(picture_));
+      draw = std::bind_front(&SweepChart::add, &*chart);
+    }
+    experiment::Tally tally(sweep.design, sweep.study.properties.size(), draw);
     std::optional<experiment::SweepFile> file;
-    Output* output = &session.out.output;
-    if (is_plain_file()) {
-      OutputFiles(session.sources).open(output_);  // It refuses to write over an input.
-      output = &file.emplace(output_, fingerprint);
+    Output* rows = nullptr;
+    if (has_file) {
+      OutputFiles(session.sources).open(table_);  // It refuses to write over an input.
+      rows = &file.emplace(table_, sweep.fingerprint);
       if (resumes_) file->resume(sweep.study, sweep.design, tally);
       file->begin(header_of(sweep.study));
-    } else {
-      if (output_ != "-") output = &files.open(output_);
-      output->write(header_of(sweep.study));
+    } else if (!table_.empty()) {
+      rows = table_ == "-" ? &session.out.output : &files.open(table_);
+      rows->write(header_of(sweep.study));
     }
     {
       ProgressBar bar(session.err);
       // A bar would be torn by rows that go to the same screen.
-      const bool has_bar = output_ != "-" || !session.out.is_terminal;
-      experiment::Ledger ledger(sweep.design.runs(), ranks * threads_, *output, tally,
+      const bool has_bar = table_ != "-" || !session.out.is_terminal;
+      experiment::Ledger ledger(sweep.design.runs(), ranks * threads_, rows, tally,
                                 [&](double share) {
                                   if (has_bar) bar.show(share);
                                 });
       std::future<void> serving;
       if (host != nullptr) {
-        serving = std::async(std::launch::async, [&] { host->serve(ledger, fingerprint); });
+        serving = std::async(std::launch::async, [&] { host->serve(ledger, sweep.fingerprint); });
       }
       work(sweep.study, sweep.design, threads_, ledger);
       if (serving.valid()) serving.get();
     }
     if (file) file->finish();
+    if (chart) chart->finish();
     files.commit();
 
-    const Stream& stream = output_ == "-" ? session.err : session.out;
+    const Stream& stream = table_ == "-" ? session.err : session.out;
+    // `mpirun` passes for a terminal, even where its own output goes to a log.
+    const bool colour = stream.colour && host == nullptr;
     stream.write(shared_.format == Format::json ? summary_json(sweep, tally)
-                                                : summary_text(sweep, tally, stream.colour));
+                                                : summary_text(sweep, tally, colour));
     return Status::done;
   }
 
   experiment::SweepOptions options_;
   SharedOptions shared_;
-  std::string output_;
+  std::string table_;
+  std::string picture_;
   bool resumes_ = false;
   unsigned threads_ = 1;
 };

@@ -3,13 +3,9 @@
 #include <algorithm>
 #include <cctype>
 
-namespace ensue::experiment {
+#include "table/row.hpp"
 
-std::string trimmed(std::string_view text) {
-  const std::size_t first = text.find_first_not_of(" \t\r\n");
-  if (first == std::string_view::npos) return {};
-  return std::string(text.substr(first, text.find_last_not_of(" \t\r\n") + 1 - first));
-}
+namespace ensue::experiment {
 
 std::vector<std::string> split_list(std::string_view text, char separator) {
   std::vector<std::string> items;
@@ -22,10 +18,10 @@ std::vector<std::string> split_list(std::string_view text, char separator) {
     if (c == '(' || c == '[') ++depth;
     if (c == ')' || c == ']') --depth;
     if (c != separator || depth > 0) continue;
-    items.push_back(trimmed(text.substr(start, at - start)));
+    items.emplace_back(trimmed(text.substr(start, at - start)));
     start = at + 1;
   }
-  items.push_back(trimmed(text.substr(start)));
+  items.emplace_back(trimmed(text.substr(start)));
   return items;
 }
 

@@ -9,8 +9,6 @@
 
 namespace ensue::experiment {
 
-std::string trimmed(std::string_view text);
-
 /// Splits at each separator outside brackets and quotes, so that `f(a,b),c` has two items.
 std::vector<std::string> split_list(std::string_view text, char separator);
 

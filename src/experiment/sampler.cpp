@@ -9,6 +9,17 @@
 #include "trace/curves.hpp"
 
 namespace ensue::experiment {
+namespace {
+
+bool is_within_sorts(const Model& model, StateId state, Value atom) {
+  return state != none &&
+         std::ranges::equal(model.states[state].arguments, model.terms.arguments(atom),
+                            [&](SortId sort, Value value) {
+                              return model.sorts.contains(sort, value, model.terms);
+                            });
+}
+
+}  // namespace
 
 Value atom_named(const Model& model, const std::string& name, bool has_curves) {
   return term_from_text(name, model.terms, has_curves ? Numbers::as_written : Numbers::canonical);
@@ -35,13 +46,8 @@ StateId state_of(const Model& model, Value atom) {
 bool names_atom(const Model& model, const std::string& name, bool has_curves) {
   const Value atom = atom_named(model, name, has_curves);
   if (!atom.is(Kind::term)) return false;
-  if (has_curves)
-    return std::ranges::count(model.states, model.terms.functor(atom), &State::name) > 0;
-  const StateId state = state_of(model, atom);
-  if (state == none) return false;
-  return std::ranges::equal(
-      model.states[state].arguments, model.terms.arguments(atom),
-      [&](SortId sort, Value value) { return model.sorts.contains(sort, value, model.terms); });
+  return has_curves ? std::ranges::count(model.states, model.terms.functor(atom), &State::name) > 0
+                    : is_within_sorts(model, state_of(model, atom), atom);
 }
 
 Diagnostic unknown_atom(const Model& model, const std::string& name, Span span) {
@@ -67,8 +73,10 @@ Sampler::Sampler(const Model& model, const std::vector<std::string>& atoms,
     const Value atom = atom_named(model, name, has_curves);
     const StateId state = state_of(model, atom);
     watched_of_.emplace(atom.as_term(), watched_.size());
-    watched_.push_back(
-        {atom, state == none ? Value() : model.fallback(state, model.terms.arguments(atom))});
+    // Where a sort's size is varied, some runs do not have the atom at all.
+    watched_.push_back({atom, is_within_sorts(model, state, atom)
+                                  ? model.fallback(state, model.terms.arguments(atom))
+                                  : Value()});
   }
 }
 

@@ -1,14 +1,12 @@
 // A file is written whole or not at all, and never over an input.
 #include <doctest/doctest.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
-#include <functional>
 
-#include "support/program.hpp"
+#include "support/process.hpp"
 
 using namespace ensue::testing;
 
@@ -18,46 +16,6 @@ namespace fs = std::filesystem;
 using FileNames = std::vector<std::string>;
 
 const std::string endless_model = "time from 0 to 1000000000000\ndefine x = time / 7";
-
-/// The real program, with its standard error in a pipe.
-class Process {
- public:
-  explicit Process(
-      std::vector<std::string> arguments, const std::function<void()>& set_up = [] {}) {
-    arguments.insert(arguments.begin(), ENSUE_PROGRAM);
-    std::vector<char*> words(arguments.size() + 1);
-    for (std::size_t i = 0; i < arguments.size(); ++i) words[i] = arguments[i].data();
-    std::array<int, 2> ends{};
-    REQUIRE(pipe(ends.data()) == 0);
-    id_ = fork();
-    REQUIRE(id_ >= 0);
-    if (id_ == 0) {
-      dup2(ends[1], STDERR_FILENO);
-      alarm(60);
-      set_up();
-      execv(words[0], words.data());
-      _exit(127);
-    }
-    close(ends[1]);
-    errors_ = ends[0];
-  }
-
-  void send(int signal) const { kill(id_, signal); }
-
-  /// A death by a signal has the status that a shell gives it.
-  Reply wait() const {
-    std::string text;
-    for (char c = 0; read(errors_, &c, 1) == 1;) text += c;
-    close(errors_);
-    int status = 0;
-    waitpid(id_, &status, 0);
-    return {WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status), "", text};
-  }
-
- private:
-  pid_t id_;
-  int errors_;
-};
 
 }  // namespace
 

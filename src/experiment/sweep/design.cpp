@@ -102,7 +102,7 @@ Value Range::operator[](std::uint64_t i) const {
 
 Axis axis_from_option(std::string_view text, Words& words) try {
   const std::size_t mark = text.find('=');
-  Axis axis{{trimmed(text.substr(0, mark))}};
+  Axis axis{{std::string(trimmed(text.substr(0, mark)))}};
   if (mark == std::string_view::npos || axis.names.front().empty()) {
     throw Error({}, "a name and its values are wanted",
                 "write it like `--vary beta=0:0.1:1` or `--vary mode=a,b`");
@@ -129,14 +129,19 @@ Axis axis_from_option(std::string_view text, Words& words) try {
 }
 
 Axis axis_from_table(Sources& sources, const std::string& path,
-                     const std::vector<std::string>& known, Words& words) {
+                     std::span<const Parameter> parameters, Words& words) {
+  std::vector<std::string> known(parameters.size());
+  std::ranges::transform(parameters, known.begin(), &Parameter::name);
   Table table(sources, path, {}, {.names = known});
   Axis axis;
   std::optional<std::size_t> seed_column;
+  std::vector<bool> is_numeric;
   for (std::size_t column = 0; column < table.names().size(); ++column) {
     const std::string& name = table.names()[column];
     auto found = std::ranges::find(known, name);
     if (found == known.end()) found = std::ranges::find(known, lower_case(name), lower_case);
+    is_numeric.push_back(found != known.end() &&
+                         parameters[found - known.begin()].value.is_number());
     if (found == known.end() && lower_case(name) == "seed" && !seed_column) {
       seed_column = column;
     } else {
@@ -146,16 +151,19 @@ Axis axis_from_table(Sources& sources, const std::string& path,
   absl::flat_hash_map<std::string, Value> seen;
   const auto value_in = [&](std::size_t column) {
     const std::string_view cell = table.cell(column);
-    if (cell.empty()) throw table.error(column, "the value is missing");
+    if (cell.empty() || (cell == "NA" && is_numeric[column])) {
+      throw table.error(column, "the value is missing");
+    }
     if (looks_numeric(cell)) return table.number(column);
     const auto [entry, is_new] = seen.try_emplace(std::string(cell));
     // A spreadsheet saves truth in capitals.
     const std::string lower = lower_case(cell);
-    if (is_new)
-      entry->second = words.add(lower == "true" || lower == "false" ? lower : entry->first);
+    const bool is_truth = lower == "true" || lower == "false";
+    if (is_new) entry->second = words.add(is_truth ? lower : entry->first);
     return entry->second;
   };
   for (; table.next(); ++axis.size) {
+    axis.lines.push_back(table.line());
     for (std::size_t column = 0; column < table.names().size(); ++column) {
       if (column == seed_column) {
         axis.seeds.push_back(seed_in(table, column));

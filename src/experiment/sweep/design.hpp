@@ -28,6 +28,7 @@ struct Axis {
   std::optional<Range> range = {};
   std::vector<Value> listed = {};         ///< Otherwise: by point, and then by name.
   std::vector<std::uint64_t> seeds = {};  ///< By point, if a table gives them.
+  std::vector<std::size_t> lines = {};    ///< By point, in a table.
 
   Value at(std::uint64_t point, std::size_t name) const {
     return range ? (*range)[point] : listed[(point * names.size()) + name];
@@ -37,10 +38,9 @@ struct Axis {
 /// Reads `NAME=START:STEP:STOP` or `NAME=A,B,C`. Throws an Error that quotes the option.
 Axis axis_from_option(std::string_view text, Words& words);
 
-/// A row is a point. Its columns are parameters, as `known` spells them if they differ only in
-/// letter case, and perhaps `seed`.
+/// A row is a point. Its columns are parameters, in any letter case, and perhaps `seed`.
 Axis axis_from_table(Sources& sources, const std::string& path,
-                     const std::vector<std::string>& known, Words& words);
+                     std::span<const Parameter> parameters, Words& words);
 
 class Design {
  public:

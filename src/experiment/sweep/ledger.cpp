@@ -44,7 +44,7 @@ void work_alone(const Study& study, const Design& design, unsigned threads, Exch
 
 }  // namespace
 
-Ledger::Ledger(std::uint64_t runs, std::size_t workers, Output& output, Tally& tally,
+Ledger::Ledger(std::uint64_t runs, std::size_t workers, Output* output, Tally& tally,
                std::function<void(double)> progress)
     : runs_(runs),
       workers_(workers),
@@ -55,7 +55,7 @@ Ledger::Ledger(std::uint64_t runs, std::size_t workers, Output& output, Tally& t
       next_(first_) {}
 
 void Ledger::write(std::string_view rows) {
-  output_.write(rows);
+  if (output_ != nullptr) output_->write(rows);
   while (!rows.empty()) {
     const std::size_t end = rows.find('\n');
     tally_.add(rows.substr(0, end));

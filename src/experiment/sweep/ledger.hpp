@@ -37,7 +37,7 @@ class Exchange {
 class Ledger final : public Exchange {
  public:
   /// It begins after the rows that the tally has. `progress` gets the share of the rest that is in.
-  Ledger(std::uint64_t runs, std::size_t workers, Output& output, Tally& tally,
+  Ledger(std::uint64_t runs, std::size_t workers, Output* output, Tally& tally,
          std::function<void(double)> progress);
 
   Share trade(const Request& request, std::string_view rows) override;
@@ -48,7 +48,7 @@ class Ledger final : public Exchange {
 
   std::uint64_t runs_;
   std::size_t workers_;
-  Output& output_;
+  Output* output_;  ///< Null if only the tally is wanted.
   Tally& tally_;
   std::function<void(double)> progress_;
   std::uint64_t first_;

@@ -3,13 +3,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 #include <utility>
 
 #include "experiment/lists.hpp"
 #include "experiment/sampler.hpp"
+#include "experiment/sweep/rows.hpp"
+#include "inquiry/inquiry.hpp"
 #include "legacy/lt/load.hpp"
-
+#include "report/json.hpp"
 #include "resolve/load.hpp"
 #include "table/numbers.hpp"
 #include "trace/recorder.hpp"
@@ -43,6 +46,7 @@ class Groundwork {
 
   Sweep prepare() && {
     std::vector<Axis> axes;
+    axes.reserve(options_.varied.size());
     for (const std::string& text : options_.varied) {
       axes.push_back(axis_from_option(text, study_.words));
     }
@@ -53,9 +57,8 @@ class Groundwork {
       if (axes.empty() && options_.table.empty()) throw;
     }
     if (!options_.table.empty()) {
-      std::vector<std::string> known;
-      for (const Parameter& parameter : parameters()) known.push_back(parameter.name);
-      axes.insert(axes.begin(), axis_from_table(sources_, options_.table, known, study_.words));
+      axes.insert(axes.begin(),
+                  axis_from_table(sources_, options_.table, parameters(), study_.words));
     }
     Design design(axes, options_.run.seed, options_.seeds);
     study_.varied = design.names();
@@ -69,10 +72,13 @@ class Groundwork {
     }
     choose_columns(design);
     study_.sources = sources_;
+    note_inputs(design);
     study_.runs = design.runs();
+    const Hash fingerprint = fingerprint_of(design);
     std::vector<bool> is_refuted;
     for (const Property& property : model().properties) is_refuted.push_back(property.is_refuted);
-    return {std::move(study_), std::move(design), std::move(is_refuted), std::move(warnings_)};
+    return {std::move(study_), std::move(design), fingerprint, std::move(is_refuted),
+            std::move(warnings_)};
   }
 
  private:
@@ -90,6 +96,12 @@ class Groundwork {
     warnings_ = std::move(file.warnings);
     for (legacy::Run& run : file.runs) models_.push_back(std::move(run.model));
     if (file.runs.front().name) run_variables_ = file.runs.front().name->arguments.size();
+  }
+
+  Hash fingerprint_of(const Design& design) const {
+    const std::string settings =
+        shell_options(study_.overrides) + header_of(study_) + ENSUE_VERSION;
+    return combine(combine(hash_of(sources_), hash_text(settings)), design.hash(study_.words));
   }
 
   void refuse_set_and_varied() const {
@@ -117,21 +129,22 @@ class Groundwork {
            value.as_real() <= found->highest.as_real();
   }
 
-  static std::vector<Value> telling_values(const Axis& axis, std::size_t name) {
-    if (axis.range) return {axis.at(0, name), axis.at(axis.size - 1, name)};
+  static std::vector<std::uint64_t> telling_points(const Axis& axis, std::size_t name) {
+    if (axis.range) return {0, axis.size - 1};
     std::set<TermId> words;
-    std::vector<Value> telling;
-    std::vector<Value> numbers;
+    std::vector<std::uint64_t> telling;
+    std::vector<std::uint64_t> numbers;
     for (std::uint64_t i = 0; i < axis.size; ++i) {
       const Value value = axis.at(i, name);
       if (value.is_number()) {
-        numbers.push_back(value);
+        numbers.push_back(i);
       } else if (words.size() < most_words_tried && words.insert(value.as_term()).second) {
-        telling.push_back(value);
+        telling.push_back(i);
       }
     }
     if (numbers.empty()) return telling;
-    const auto [least, most] = std::ranges::minmax(numbers, {}, &Value::as_real);
+    const auto [least, most] = std::ranges::minmax(
+        numbers, {}, [&](std::uint64_t i) { return axis.at(i, name).as_real(); });
     telling.insert(telling.end(), {least, most});
     return telling;
   }
@@ -162,7 +175,8 @@ class Groundwork {
     std::size_t column = 0;
     for (const Axis& axis : design.axes()) {
       for (std::size_t i = 0; i < axis.names.size(); ++i, ++column) {
-        for (const Value value : telling_values(axis, i)) {
+        for (const std::uint64_t telling : telling_points(axis, i)) {
+          const Value value = axis.at(telling, i);
           if (is_plainly_fit(axis.names[i], value)) continue;
           const auto objection_in = [&](std::uint64_t run) {
             std::vector<Value> values = point(design, run);
@@ -170,8 +184,13 @@ class Groundwork {
             return objection_to(values, axis.names[i]);
           };
           // Its bounds may depend on another varied parameter.
-          const std::optional<Diagnostic> objection = objection_in(0);
-          if (objection && objection_in(design.runs() - 1)) throw Error(*objection);
+          std::optional<Diagnostic> objection = objection_in(0);
+          if (!objection || !objection_in(design.runs() - 1)) continue;
+          if (!axis.lines.empty()) {
+            objection->message.insert(
+                0, fmt::format("{}, row {}: ", options_.table, axis.lines[telling]));
+          }
+          throw Error(*objection);
         }
       }
     }
@@ -200,13 +219,37 @@ class Groundwork {
     return axis;
   }
 
+  // Runs read files that loading does not. No output may take their place, and a change in them
+  // must keep a sweep from being resumed.
+  void note_inputs(const Design& design) const {
+    for (const NamedRun& run : model().runs) {
+      try {
+        const Overrides overrides = overrides_of(run, study_.overrides_with(point(design, 0)));
+        if (is_leadsto(run.path)) {
+          legacy::load_lt(sources_, run.path, overrides);
+        } else if (run.path.empty() || ending_of(run.path) == ".ens") {
+          load_run(sources_, run.path.empty() ? options_.path : run.path, overrides);
+        } else {
+          sources_.add(run.path, "");
+        }
+      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the rows will tell.
+      }
+    }
+    std::set<TermId> seen;
+    for (const Axis& axis : design.axes()) {
+      for (const Value value : axis.listed) {
+        if (!value.is(Kind::term) || !seen.insert(value.as_term()).second) continue;
+        std::string path = study_.words.text(value);
+        if (path.size() > 2 && path.starts_with('"')) path = path.substr(1, path.size() - 2);
+        std::error_code ignored;
+        if (std::filesystem::is_regular_file(path, ignored)) sources_.add(path, "");
+      }
+    }
+  }
+
   void choose_columns(const Design& design) {
     for (const Measure& measure : model().measures) study_.measures.push_back(measure.name);
     for (const Property& property : model().properties) study_.properties.push_back(property.name);
-    // So that the output cannot take their place, and a change in them shows.
-    for (const NamedRun& run : model().runs) {
-      if (!run.path.empty()) sources_.add(run.path, "");
-    }
     const Plan plan(model());
     if (study_.engine == Engine::native && !runs_natively(plan)) {
       Sampler nobody(model(), {}, {}, false);

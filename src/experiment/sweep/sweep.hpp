@@ -22,6 +22,7 @@ struct SweepOptions {
 struct Sweep {
   Study study;
   Design design;
+  Hash fingerprint;              ///< Of everything that the rows depend on.
   std::vector<bool> is_refuted;  ///< By property.
   Diagnostics warnings;
 

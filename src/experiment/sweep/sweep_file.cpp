@@ -9,9 +9,7 @@
 #include <fstream>
 #include <utility>
 
-#include "experiment/lists.hpp"
 #include "experiment/sweep/rows.hpp"
-#include "report/json.hpp"
 
 namespace ensue::experiment {
 namespace {
@@ -29,12 +27,6 @@ std::string row_made_anew(const Study& study, const Design& design, std::uint64_
 }
 
 }  // namespace
-
-Hash fingerprint_of(const Study& study, const Design& design) {
-  Hash hash = hash_of(study.sources);
-  hash = combine(hash, hash_text(shell_options(study.overrides) + header_of(study)));
-  return combine(combine(hash, hash_text(ENSUE_VERSION)), design.hash(study.words));
-}
 
 SweepFile::SweepFile(const std::string& path, Hash fingerprint)
     : DescriptorOutput(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666), path),

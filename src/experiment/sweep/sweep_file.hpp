@@ -9,9 +9,6 @@
 
 namespace ensue::experiment {
 
-/// Of everything that the rows depend on.
-Hash fingerprint_of(const Study& study, const Design& design);
-
 class SweepFile final : public DescriptorOutput {
  public:
   /// Changes nothing in the file yet. Throws an Error if another sweep is writing it.

@@ -22,11 +22,12 @@ std::array<double, 2> wilson_interval(double share, double trials) {
 
 }  // namespace
 
-Tally::Tally(const Design& design, std::size_t properties)
+Tally::Tally(const Design& design, std::size_t properties, Reader reader)
     : seeds_(design.seeds()),
       verdicts_(properties),
       scores_(properties,
-              {.by_seed = std::vector<std::uint64_t>(std::min(seeds_, most_seeds_compared))}) {}
+              {.by_seed = std::vector<std::uint64_t>(std::min(seeds_, most_seeds_compared))}),
+      reader_(std::move(reader)) {}
 
 bool Tally::add(std::string_view row) {
   const std::optional<std::string_view> error = read_verdicts(row, verdicts_);
@@ -38,6 +39,7 @@ bool Tally::add(std::string_view row) {
     if (verdicts_[i] == Verdict::holds && seed_ < score.by_seed.size()) ++score.by_seed[seed_];
   }
   if (!error->empty() && errors_.count++ == 0) errors_ = {1, runs_, std::string(*error)};
+  if (reader_) reader_(runs_ / seeds_, row);
   ++runs_;
   if (++seed_ == seeds_) seed_ = 0;
   return true;

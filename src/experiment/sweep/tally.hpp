@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,7 +29,10 @@ class Tally {
     std::string message = {};  ///< Of the first.
   };
 
-  Tally(const Design& design, std::size_t properties);
+  /// Gets each row, and the number of its parameter set.
+  using Reader = std::function<void(std::uint64_t set, std::string_view row)>;
+
+  Tally(const Design& design, std::size_t properties, Reader reader = {});
 
   /// Takes the next row, without its line break. Returns false if it is not a row of a sweep.
   bool add(std::string_view row);
@@ -48,6 +52,7 @@ class Tally {
   std::vector<Verdict> verdicts_;
   std::vector<Score> scores_;
   Errors errors_;
+  Reader reader_;
 };
 
 }  // namespace ensue::experiment
