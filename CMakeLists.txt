@@ -1,16 +1,20 @@
 cmake_minimum_required(VERSION 3.22)
-project(ensue VERSION 0.1.0 LANGUAGES C CXX)
+project(ensue VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Simulates temporal rules, and checks properties of their traces")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-if(NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
-option(ENSUE_TESTS "Build the tests" ON)
+option(ENSUE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ENSUE_SANITIZE "Build with sanitizers, and build the fuzzer; needs Clang" OFF)
 option(ENSUE_WERROR "Treat warnings as errors" OFF)
 
 # Reals are computed as written, so the compiler may not fuse a multiplication into an addition.
@@ -42,7 +46,7 @@ function(ensue_compile_by_folder target)
 endfunction()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "/src/(cli/main\\.cpp|engine/native/llvm/|picture/graphviz/|view/http/|experiment/mpi/)")
+list(FILTER library_sources EXCLUDE REGEX "/src/(cli/main\\.cpp|engine/native/llvm/|picture/graphviz/|view/http/|experiment/mpi/|api/)")
 add_library(ensue_library STATIC ${library_sources})
 ensue_compile_by_folder(ensue_library)
 target_include_directories(ensue_library PUBLIC src PRIVATE .)
@@ -51,22 +55,37 @@ target_link_libraries(ensue_library
   PUBLIC fmt::fmt absl::flat_hash_map absl::flat_hash_set
   PRIVATE Boost::headers CLI11::CLI11 nlohmann_json::nlohmann_json taocpp::pegtl
           PkgConfig::sleef PkgConfig::utf8proc ${CMAKE_DL_LIBS})
+# It goes into the program and into libensue.so alike.
+set_target_properties(ensue_library PROPERTIES
+  POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+if(ENSUE_SANITIZE)
+  # Not the plug-ins, since the inline code of LLVM must agree with its library.
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  target_compile_options(ensue_library PUBLIC ${sanitizers} PRIVATE -fsanitize=fuzzer-no-link)
+  target_link_options(ensue_library PUBLIC ${sanitizers})
+endif()
 
-# Programs look for the compiler plug-in beside themselves, or else at the top of the build folder.
-add_subdirectory(src/engine/native/llvm)
-add_dependencies(ensue_library ensue_compiler)
-set_property(SOURCE src/engine/native/kernel/program.cpp PROPERTY
-  COMPILE_DEFINITIONS ENSUE_COMPILER_PLUGIN="$<TARGET_FILE_NAME:ensue_compiler>")
-set(CMAKE_BUILD_RPATH "$ORIGIN" "$ORIGIN/..")
+# The build folder is laid out like an installation, as src/base/installation.hpp describes.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/ensue)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models ${PROJECT_BINARY_DIR}/share/ensue/models SYMBOLIC)
 
-# A smaller plug-in: one source file around one library.
+function(ensue_place_plugin name)
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/ensue)
+  add_dependencies(ensue_library ${name})
+  set_property(GLOBAL APPEND PROPERTY ENSUE_PLUGINS ${name})
+endfunction()
+
+# A small plug-in: one source file around one library.
 function(ensue_plugin name source library)
   add_library(${name} MODULE ${source})
-  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PRIVATE ${library})
-  add_dependencies(ensue_library ${name})
+  ensue_place_plugin(${name})
 endfunction()
+
+add_subdirectory(src/engine/native/llvm)
+set_property(SOURCE src/engine/native/kernel/program.cpp PROPERTY
+  COMPILE_DEFINITIONS ENSUE_COMPILER_PLUGIN="$<TARGET_FILE_NAME:ensue_compiler>")
 add_subdirectory(src/picture)
 add_subdirectory(src/view)
 add_subdirectory(src/experiment)

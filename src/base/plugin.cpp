@@ -4,15 +4,16 @@
 #include <fmt/core.h>
 
 #include "base/diagnostic.hpp"
+#include "base/installation.hpp"
 
 namespace ensue {
 
 void* plugin_entry(const char* file, const char* function) {
-  void* const plugin = dlopen(file, RTLD_LAZY | RTLD_LOCAL);
+  void* const plugin = dlopen((plugin_folder() / file).c_str(), RTLD_LAZY | RTLD_LOCAL);
   void* const entry = plugin == nullptr ? nullptr : dlsym(plugin, function);
   if (entry != nullptr) return entry;
   throw Error({}, fmt::format("cannot load a part of Ensue: {}", dlerror()),
-              fmt::format("keep {} beside the program", file));
+              "keep the folders bin, lib and share of an installation together");
 }
 
 }  // namespace ensue

@@ -13,20 +13,35 @@
 #include "base/limits.hpp"
 
 namespace ensue {
+namespace {
+
+std::string true_spelling(const std::string& path) {
+  std::error_code failure;
+  const std::filesystem::path place = std::filesystem::canonical(path, failure);
+  return failure ? path : place.string();
+}
+
+}  // namespace
 
 FileId Sources::add(std::string path, std::string text) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text.starts_with(byte_order_mark)) text.erase(0, byte_order_mark.size());
+  const auto id = static_cast<FileId>(files_.size());
+  if (ids_.try_emplace(path, id).second) ids_.try_emplace(true_spelling(path), id);
   files_.push_back({std::move(path), std::move(text)});
-  return static_cast<FileId>(files_.size() - 1);
+  return id;
+}
+
+bool Sources::exists(const std::string& path) const {
+  std::error_code ignored;
+  return ids_.contains(path) || std::filesystem::symlink_status(path, ignored).type() !=
+                                    std::filesystem::file_type::not_found;
 }
 
 FileId Sources::read(const std::string& path, Span named_at) {
-  for (FileId id = 0; id < files_.size(); ++id) {
-    std::error_code ignored;
-    const std::string& known = files_[id].path;
-    if (known == path || std::filesystem::equivalent(known, path, ignored)) return id;
-  }
+  auto known = ids_.find(path);
+  if (known == ids_.end()) known = ids_.find(true_spelling(path));
+  if (known != ids_.end()) return known->second;
   const auto refuse = [&](std::string_view cause) {
     return Error(named_at, fmt::format("cannot read {}: {}", path, cause));
   };

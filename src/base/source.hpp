@@ -5,6 +5,7 @@
 #include <deque>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 
 namespace ensue {
 
@@ -36,6 +37,9 @@ class Sources {
   /// Throws an Error that points at `named_at`.
   FileId read(const std::string& path, Span named_at = {});
 
+  /// Whether `read` would find something there, on disk or not.
+  bool exists(const std::string& path) const;
+
   const SourceFile& operator[](FileId file) const { return files_[file]; }
   std::string_view text(Span span) const;
   auto begin() const { return files_.begin(); }
@@ -43,6 +47,8 @@ class Sources {
 
  private:
   std::deque<SourceFile> files_;
+  /// By the path as it was given, and by its one true spelling.
+  std::unordered_map<std::string, FileId> ids_;
 };
 
 }  // namespace ensue

@@ -118,7 +118,12 @@ Value Evaluator::build(const Expr& compound) {
     parts.push_back(argument(part));
     worst = worse(worst, parts.back());
   }
-  return worst.is_definite() ? model_.terms.make(compound.ref, parts) : worst;
+  if (!worst.is_definite()) return worst;
+  try {
+    return model_.terms.make(compound.ref, parts);
+  } catch (const Error& error) {
+    throw Error(compound.span, error.what(), "look for a rule that feeds on its own results");
+  }
 }
 
 Value Evaluator::in_range(const Expr& node, ExprId id) {

@@ -38,11 +38,7 @@ Symbol Terms::symbol(std::string_view text) {
 Value Terms::make(Symbol functor, Values arguments) {
   if (nodes_.size() * 2 >= slots_.size()) grow();
   Hash hash = symbols_[functor].hash;
-  std::uint32_t depth = 0;
-  for (const Value argument : arguments) {
-    hash = combine(hash, stable_hash(argument));
-    if (argument.is(Kind::term)) depth = std::max(depth, nodes_[argument.as_term()].depth + 1);
-  }
+  for (const Value argument : arguments) hash = combine(hash, stable_hash(argument));
   const std::size_t mask = slots_.size() - 1;
   std::size_t slot = hash & mask;
   for (; slots_[slot] != none; slot = (slot + 1) & mask) {
@@ -53,9 +49,22 @@ Value Terms::make(Symbol functor, Values arguments) {
       return known;
     }
   }
+  std::uint32_t depth = 0;
+  std::size_t size = 1 + arguments.size();
+  for (const Value argument : arguments) {
+    if (!argument.is(Kind::term)) continue;
+    const Node& part = nodes_[argument.as_term()];
+    depth = std::max<std::uint32_t>(depth, part.depth + 1);
+    size += part.size - 1;
+  }
+  static_assert(limits::term_depth < 1 << 11 && limits::term_size < 1 << 21);
   if (depth > limits::term_depth) {
     throw Error({}, fmt::format("a term `{}(...)` is nested more than {} deep", spelling(functor),
                                 limits::term_depth));
+  }
+  if (size > limits::term_size) {
+    throw Error({}, fmt::format("a term `{}(...)` has more than the limit of {} parts",
+                                spelling(functor), limits::term_size));
   }
   if (nodes_.size() >= limits::terms) {
     throw Error({}, fmt::format("the model makes more than {} different terms", limits::terms));
@@ -64,7 +73,8 @@ Value Terms::make(Symbol functor, Values arguments) {
   const absl::InlinedVector<Value, 8> copy(arguments.begin(), arguments.end());
   slots_[slot] = static_cast<TermId>(nodes_.size());
   nodes_.push_back({hash, functor, static_cast<std::uint32_t>(arguments_.size()),
-                    static_cast<std::uint32_t>(copy.size()), depth});
+                    static_cast<std::uint32_t>(copy.size()), depth,
+                    static_cast<std::uint32_t>(size)});
   arguments_.insert(arguments_.end(), copy.begin(), copy.end());
   return Value::term(slots_[slot]);
 }

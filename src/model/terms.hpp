@@ -21,7 +21,7 @@ class Terms {
   Symbol symbol(std::string_view text);
   const std::string& spelling(Symbol symbol) const { return symbols_[symbol].text; }
 
-  /// A name is a term with no arguments. Throws an Error past the limits on depth and number.
+  /// A name is a term with no arguments. Throws an Error past the limits on terms.
   Value make(Symbol functor, Values arguments = {});
   Value name(std::string_view text) { return make(symbol(text)); }
 
@@ -54,7 +54,8 @@ class Terms {
     Symbol functor;
     std::uint32_t first;
     std::uint32_t arity;
-    std::uint32_t depth;
+    std::uint32_t depth : 11;
+    std::uint32_t size : 21;
   };
 
   void grow();

@@ -1,13 +1,54 @@
 #include "resolve/program.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <cerrno>
+#include <cstring>
 #include <filesystem>
 #include <functional>
 #include <queue>
 
+#include "base/installation.hpp"
+#include "base/spelling.hpp"
 #include "syntax/parser.hpp"
 
 namespace ensue::resolve {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The names of the models that lie in a folder.
+void add_models_in(const fs::path& folder, const fs::path& prefix,
+                   std::vector<std::string>& names) {
+  std::error_code failure;
+  for (fs::directory_iterator entry(folder / prefix, failure), end; entry != end;
+       entry.increment(failure)) {
+    if (entry->path().extension() == ".ens") names.push_back(prefix / entry->path().filename());
+  }
+}
+
+// Beside the file that names it, or else among the models that come with Ensue.
+FileId read_included(Sources& sources, const Node& name) {
+  const std::string own = path_named_at(sources, name.span, name.text);
+  if (sources.exists(own)) return sources.read(own, name.span);
+  const fs::path models = shipped_models();
+  std::vector<fs::path> folders{models / "lib", models, models.parent_path()};
+  for (const fs::path& folder : folders) {
+    std::error_code ignored;
+    const fs::path shipped = folder / name.text;
+    if (fs::is_regular_file(shipped, ignored)) return sources.read(shipped, name.span);
+  }
+  folders.push_back(fs::path(sources[name.span.file].path).parent_path() / ".");
+  std::vector<std::string> known;
+  for (const fs::path& folder : folders) {
+    add_models_in(folder, fs::path(name.text).parent_path(), known);
+  }
+  throw Error(name.span, fmt::format("cannot read {}: {}", own, std::strerror(ENOENT)),
+              suggest(name.text, known));
+}
+
+}  // namespace
 
 std::string path_named_at(const Sources& sources, Span place, const std::string& path) {
   if (place.file == no_file) return path;
@@ -39,9 +80,7 @@ Program read_program(Sources& sources, const std::string& path) {
         continue;
       }
       try {
-        const Node& name = statement[0];
-        const FileId included =
-            sources.read(path_named_at(sources, name.span, name.text), name.span);
+        const FileId included = read_included(sources, statement[0]);
         if (met.insert(included).second) waiting.emplace(included, depth + 1);
       } catch (const Error& error) {
         program.errors.push_back(error.diagnostics().front());

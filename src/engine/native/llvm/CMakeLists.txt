@@ -4,8 +4,8 @@ find_package(TBB REQUIRED)
 
 add_library(ensue_compiler MODULE emitter.cpp functions.cpp philox.cpp plugin.cpp threads.cpp)
 ensue_compile_by_folder(ensue_compiler)
-set_target_properties(ensue_compiler PROPERTIES
-  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR} CXX_VISIBILITY_PRESET hidden)
+set_target_properties(ensue_compiler PROPERTIES CXX_VISIBILITY_PRESET hidden)
+ensue_place_plugin(ensue_compiler)
 target_include_directories(ensue_compiler PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(ensue_compiler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 # Its own code runs once; nearly all the time is spent inside LLVM.
