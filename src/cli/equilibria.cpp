@@ -132,7 +132,7 @@ class EquilibriaCommand : public Command {
            if (!number) throw Error({}, fmt::format("`--at` takes a time, not `{}`", text));
            time_ = Time::of(*number);
          }},
-        {"--starts", "N", "Search from N starts (default: up to 200, fewer for a large model)",
+        {"--starts", "N", "Search from N starts (default: as many as suit the model)",
          [this](const auto& text) { starts_ = whole_number("--starts", text, 1, 1'000'000); }}};
     shared_.add_all(options);
     return {"equilibria",

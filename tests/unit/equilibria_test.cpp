@@ -11,6 +11,7 @@ using namespace ensue::testing;
 
 namespace {
 
+const std::string checkout = ENSUE_SOURCE_DIR;
 const std::string learnt_strength = "has_connection_strength(srs(w),preparation(b))";
 
 nlohmann::json equilibria_of(Lines command, const std::string& text = {}) {
@@ -22,7 +23,7 @@ nlohmann::json equilibria_of(Lines command, const std::string& text = {}) {
 }
 
 std::string rule_file(const std::string& name) {
-  return ENSUE_SOURCE_DIR "/models/induced_feelings/" + name + ".ens";
+  return checkout + "/models/induced_feelings/" + name + ".ens";
 }
 
 std::string map_model(const std::string& next, const std::string& arrow = "->") {
@@ -99,7 +100,7 @@ TEST_CASE("equilibria: every row of the induced-feelings table, and the unstable
 
 TEST_CASE("equilibria: an .lt file has those of its .ens twin") {
   const auto found = equilibria_of(
-      {ENSUE_SOURCE_DIR "/tests/leadsto/paper/lp-memory.lt", "--set", "beta=0.8", "--end", "400"});
+      {checkout + "/tests/leadsto/paper/lp-memory.lt", "--set", "beta=0.8", "--end", "400"});
   REQUIRE(found.size() == 2);
   CHECK(rests_at(found[0], 7.0 / 9, 7.0 / 9));
 }
@@ -128,6 +129,16 @@ TEST_CASE("equilibria: points, with their stability") {
   CHECK(fixed_points("define x = prev(x, 0) / 2 + 1") == Lines{"stable 2"});
 }
 
+TEST_CASE("equilibria: the search goes on while it finds more") {
+  const Lines found = fixed_points(
+      "state x: real default 0\nstate y(1..2): real default 0\n"
+      "function switched(V) = V + 0.001 * (1 / (1 + exp(10 - 20 * V)) - V)\n"
+      "rule one: x(V) -> x(switched(V))\nrule two: y(I, V) -> y(I, switched(V))");
+  CHECK(found.size() == 3 * 3 * 3);
+  CHECK(std::ranges::count(found, 's', [](const std::string& text) { return text[0]; }) ==
+        2 * 2 * 2);
+}
+
 TEST_CASE("equilibria: a delay can make a point unstable") {
   const auto with_delay = [](const std::string& delay) {
     return fixed_points("state x: real default 0\nstate seen: real default 0\nrule see: x(V) ->[" +
@@ -138,8 +149,8 @@ TEST_CASE("equilibria: a delay can make a point unstable") {
 }
 
 TEST_CASE("equilibria: a truth that hangs on rounding does not make a second zero") {
-  CHECK(equilibria_of({ENSUE_SOURCE_DIR "/tests/leadsto/conformance/scenario_predator_prey.lt"})
-            .size() == 2);
+  CHECK(equilibria_of({checkout + "/tests/leadsto/conformance/scenario_predator_prey.lt"}).size() ==
+        2);
 }
 
 TEST_CASE("equilibria: none, even where a drift is lost in rounding") {
@@ -168,8 +179,8 @@ TEST_CASE("equilibria: a continuum is reported once, with what varies along it")
 }
 
 TEST_CASE("equilibria: a corner of a continuum is not a stable point") {
-  const auto found = equilibria_of({ENSUE_SOURCE_DIR "/models/valence/b2_extinction.ens", "--set",
-                                    "reading=lossy", "--starts", "40"});
+  const auto found = equilibria_of(
+      {checkout + "/models/valence/b2_extinction.ens", "--set", "reading=lossy", "--starts", "40"});
   CHECK(!found.empty());
   for (const auto& point : found) CHECK(point["dimension"] > 0);
 }

@@ -118,6 +118,15 @@ TEST_CASE("fit: a count and a time of onset, which have no slope") {
   CHECK(found[3]["value"] < 7);
 }
 
+TEST_CASE("fit: a frequency, among many local minima") {
+  const std::map<std::string, std::string> model{
+      {"m.ens", "param w = 1.0 within [0, 3]\ndefine s = sin(w * time)"}};
+  auto texts = model;
+  texts["seen.csv"] = run_ensue({"run", "m.ens", "--set", "w=0.37", "-o", "-"}, model).out;
+  CHECK(run_ensue({"fit", "m.ens", "--data", "seen.csv", "--free", "w"}, texts)
+            .out.ends_with("--set w=0.37\n"));
+}
+
 TEST_CASE("fit: a constant of an .lt file") {
   const Reply reply = run_ensue({"fit", "m.lt", "--data", "seen.csv", "--free", "keep"},
                                 {{"m.lt",

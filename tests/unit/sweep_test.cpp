@@ -226,13 +226,13 @@ TEST_CASE("sweep: no output replaces a file that any run reads") {
                    "measure m = count(N for seen(N))");
   std::string files = "file=" + folder.write("other.csv", "n\n2\n");
   for (int i = 0; i < 70; ++i) files += ',' + folder / (std::to_string(i) + ".csv");
+  files += ',' + victim + ",last.csv";
   const std::string comparer = folder.write(
       "comparer.ens", "run r = \"loader.ens\" with file = \"victim.csv\"\nproperty p: seen(1) @ r");
   const std::string stored =
       folder.write("stored.ens", "state n: real\nrun r = \"victim.csv\"\nmeasure m = n @ r");
-  for (Lines command :
-       {Lines{loader, "--vary", files + ',' + victim + ",last.csv"}, Lines{comparer}, Lines{stored},
-        Lines{folder.write("n.ens", "param n = 0"), "--table", victim}}) {
+  for (Lines command : {Lines{loader, "--vary", files}, Lines{comparer}, Lines{stored},
+                        Lines{folder.write("n.ens", "param n = 0"), "--table", victim}}) {
     command.insert(command.begin(), {"sweep", "-o", victim});
     INFO(command[3]);
     CHECK(run_ensue(command).err.find("it is an input of this command") != std::string::npos);

@@ -41,13 +41,17 @@ class Exploration {
     newton_.emplace(map_, std::move(units));
 
     const std::size_t count = std::ranges::count(map_.atoms(), true, &StepMap::Atom::is_driven);
-    const std::size_t starts =
-        options_.starts > 0 ? options_.starts
-                            : std::clamp<std::size_t>(200'000 / ((count * count) + 1), 8, 200);
+    const std::size_t usual = std::clamp<std::size_t>(200'000 / ((count * count) + 1), 8, 200);
+    std::size_t starts = options_.starts > 0 ? options_.starts : usual;
     for (std::size_t i = 0; i < starts; ++i) {
       options_.progress(static_cast<double>(i) / static_cast<double>(starts));
       const Situation start = i < path.size() ? path[i] : invented_start(i - path.size());
+      const std::size_t known = points_.size();
       if (const std::optional<Situation> point = newton_->settle(start)) consider(*point);
+      // A late find suggests that there are more.
+      const bool is_late_find =
+          2 * i >= starts && points_.size() > known && points_.back().dimension == 0;
+      if (is_late_find && options_.starts == 0 && starts < 8 * usual) starts *= 2;
     }
     drop_ends_of_continua();
     return report(starts);
@@ -112,7 +116,14 @@ class Exploration {
     if (number % 4 == 3 && points_.size() > 1) {
       start = any_known().situation;
       const Situation other = any_known().situation;
-      return between(start, other, draw());
+      if (number % 8 == 3) return between(start, other, draw());
+      // Parts of a model that hardly touch each other rest in every combination.
+      const Situation middle = between(start, other, 0.5);
+      for (std::size_t i = 0; i < start.size(); ++i) {
+        if (const double choice = draw(); choice < 0.6)
+          start[i] = (choice < 0.4 ? other : middle)[i];
+      }
+      return start;
     }
     constexpr std::array reaches{1.0, 1.0, 2.0, 0.1, 10.0, 1.0, 1000.0};
     const double reach = number == 0 ? 0 : reaches[number % reaches.size()];

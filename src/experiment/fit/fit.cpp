@@ -16,11 +16,14 @@
 namespace ensue::experiment {
 namespace {
 
-constexpr std::size_t surveyed_for_parameter = 32;
 constexpr std::size_t surveyed_at_once = 16;
 constexpr std::size_t scanned_values = 128;
 constexpr std::size_t descents = 4;
 constexpr int most_refinements = 6;
+
+std::size_t survey_size(std::size_t parameters) {
+  return surveyed_at_once * (16 + (2 * parameters));
+}
 
 FreeParameter free_parameter(const Model& model, const std::string& name) {
   const auto found = std::ranges::find(model.parameters, name, &Parameter::name);
@@ -90,7 +93,7 @@ Problem pose_problem(Sources& sources, const FitOptions& options) {
   });
   study.atoms = observations.atoms;
   study.times = observations.times;
-  study.runs = 10 * surveyed_for_parameter * options.free.size();
+  study.runs = 3 * survey_size(options.free.size());
   return problem;
 }
 
@@ -168,7 +171,7 @@ class Fitter {
   }
 
   std::vector<Candidate> best_of_survey() {
-    std::vector<Vector> points(surveyed_for_parameter * problem_.free.size());
+    std::vector<Vector> points(survey_size(problem_.free.size()));
     for (std::size_t i = 0; i < points.size(); ++i) {
       for (const FreeParameter& parameter : problem_.free) {
         points[i].push_back(parameter.value_of(surveyed_value(parameter, i)).as_real());
