@@ -35,6 +35,15 @@ struct Finding {
     std::vector<Reading> readings = {};
   };
 
+  /// An atom that the reasons rest on, for whoever asks further.
+  struct Clue {
+    Value atom;
+    Time time;
+    std::uint32_t run;  ///< A place in Model::runs, or `none`.
+
+    bool operator==(const Clue&) const = default;
+  };
+
   const Property* property = nullptr;
   Verdict verdict = Verdict::holds;
   bool is_vacuous = false;  ///< It holds only because its condition never occurred.
@@ -42,6 +51,7 @@ struct Finding {
   std::optional<Time> time = {};
   std::vector<Binding> bindings = {};
   std::vector<Reason> reasons = {};
+  std::vector<Clue> clues = {};
   Diagnostics errors = {};
 
   bool is_as_expected() const {

@@ -17,6 +17,7 @@ struct Story {
   std::optional<Position> time;
   std::vector<std::pair<VariableId, Value>> bindings;
   std::vector<Finding::Reason> reasons;
+  std::vector<Finding::Clue> clues;
   Value failure;
 };
 
@@ -82,7 +83,8 @@ class Explainer {
     }
     told_time_ = story.time;
     told_run_ = none;
-    return story.reasons.emplace_back(Finding::Reason{model_[formula.expr].span, account + whereabouts(formula.expr)});
+    return story.reasons.emplace_back(
+        Finding::Reason{model_[formula.expr].span, account + whereabouts(formula.expr)});
   }
 
   static bool is_whole(const Formula& formula) { return formula.kind >= Formula::Kind::exists; }
@@ -90,8 +92,8 @@ class Explainer {
   // A property without a time of its own, such as `x @ 100 < 1`, fails at the first that it names.
   void note_time(ExprId frame, Value status) {
     if (!story.time && status.is_true() && model_[frame].op != Op::in_run) {
- told_time_ = story.time = judge_.here.time;
-}
+      told_time_ = story.time = judge_.here.time;
+    }
   }
 
   void note_failure(Value value) {
@@ -100,7 +102,37 @@ class Explainer {
     }
   }
 
+  // The atoms that an expression reads here and now, or at a time that it names.
+  void note_clues(ExprId id) {
+    constexpr std::size_t most_clues = 8;
+    const Expr& node = model_[id];
+    if (story.clues.size() >= most_clues || judge_.timeline.has_intervals()) return;
+    const Restorer restorer(judge_.here);
+    if (is_frame(node.op)) {
+      if (judge_.enter(id).is_true()) note_clues(node.operands[0]);
+    } else if (reads_state(node.op)) {
+      const Finding::Clue clue{judge_.atom_of(node), judge_.timeline.time(judge_.here.time),
+                               judge_.here.run};
+      if (clue.atom.is_definite() && std::ranges::count(story.clues, clue) == 0) {
+        story.clues.push_back(clue);
+      }
+    } else if (!depends_on_run(node.op)) {
+      for (const ExprId operand : node.operands) note_clues(operand);
+    }
+  }
+
+  // What never came about is asked for at its last chance.
+  void note_last_chance(const Formula& temporal) {
+    const Period sight = judge_.sight(temporal);
+    if (sight.from >= sight.to) return;
+    const Restorer restorer(judge_.here);
+    judge_.here = {sight.to - 1, nullptr, judge_.here.run};
+    const Expr& node = model_[temporal.expr];
+    if (is_temporal(node.op)) note_clues(node.operands[node.op >= Op::until ? 1 : 0]);
+  }
+
   void explain_leaf(const Formula& leaf) {
+    note_clues(leaf.expr);
     const Value value = judge_.value(leaf.expr);
     note_failure(value);
     if (!story.time && judge_.compiler.reads_now(leaf.expr)) story.time = judge_.here.time;
@@ -167,6 +199,7 @@ class Explainer {
       return;
     }
     if (is_error) note_failure(judge_.latest(meant));
+    if (formula.kind != Formula::Kind::exists) note_last_chance(formula);
     if (!story.time && judge_.compiler.reads_now(formula.expr)) story.time = judge_.here.time;
     tell(formula, grade);
   }
@@ -248,6 +281,7 @@ void explain(Judge& judge, const Formula& formula, Grade grade, Finding& finding
     if (!name.empty() && name != "_") finding.bindings.push_back({name, value});
   }
   finding.reasons = std::move(story.reasons);
+  finding.clues = std::move(story.clues);
   if (finding.verdict != Verdict::error) return;
   const Value failure = story.failure.is_failure() ? story.failure : judge.latest(grade);
   finding.errors.push_back(describe_failure(model, failure));

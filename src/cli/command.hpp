@@ -73,6 +73,8 @@ std::unique_ptr<Command> make_check();
 std::unique_ptr<Command> make_sweep();
 std::unique_ptr<Command> make_equilibria();
 std::unique_ptr<Command> make_fit();
+std::unique_ptr<Command> make_why();
+std::unique_ptr<Command> make_diff();
 std::unique_ptr<Command> make_graph();
 std::unique_ptr<Command> make_view();
 std::unique_ptr<Command> make_convert();

@@ -12,10 +12,6 @@
 namespace ensue::cli {
 namespace {
 
-bool is_model_path(const std::string& path) {
-  return ending_of(path) == ".ens" || ending_of(path) == ".lt";
-}
-
 std::string stem_of(const std::string& path) { return std::filesystem::path(path).stem(); }
 
 std::string shell_word(const std::string& text) {
@@ -32,13 +28,6 @@ std::string shell_word(const std::string& text) {
 const Parameter* parameter_named(const Model& model, const std::string& name) {
   const auto found = std::ranges::find(model.parameters, name, &Parameter::name);
   return found == model.parameters.end() ? nullptr : &*found;
-}
-
-Subject subject_of(const Model& model, const NamedRun& run, const Subject& own) {
-  Subject subject{run.path.empty() ? own.path : run.path, overrides_of(run, own.overrides),
-                  own.options, model.terms.text(run.name)};
-  subject.options.seed = run.seed.value_or(own.options.seed);
-  return subject;
 }
 
 // `own_names` gathers what the model's own run has in place of each assignment.
@@ -76,6 +65,17 @@ Subject overlay_for(const std::string& text, const Model& model, const Subject& 
 }
 
 }  // namespace
+
+bool is_model_path(const std::string& path) {
+  return ending_of(path) == ".ens" || ending_of(path) == ".lt";
+}
+
+Subject subject_of(const Model& model, const NamedRun& run, const Subject& own) {
+  Subject subject{run.path.empty() ? own.path : run.path, overrides_of(run, own.overrides),
+                  own.options, model.terms.text(run.name)};
+  subject.options.seed = run.seed.value_or(own.options.seed);
+  return subject;
+}
 
 std::string command_line(const Subject& subject) {
   std::string text = "ensue run " + shell_word(subject.path);

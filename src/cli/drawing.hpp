@@ -48,6 +48,11 @@ class Drawing {
   std::optional<Recorder> recorder_;
 };
 
+bool is_model_path(const std::string& path);
+
+/// Of a named run of the model that `own` runs.
+Subject subject_of(const Model& model, const NamedRun& run, const Subject& own);
+
 /// The `ensue run` that repeats it.
 std::string command_line(const Subject& subject);
 

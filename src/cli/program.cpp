@@ -18,6 +18,8 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(make_sweep());
   commands.push_back(make_equilibria());
   commands.push_back(make_fit());
+  commands.push_back(make_why());
+  commands.push_back(make_diff());
   commands.push_back(make_graph());
   commands.push_back(make_view());
   commands.push_back(make_convert());

@@ -3,6 +3,7 @@
 
 #include "cli/drawing.hpp"
 #include "cli/options.hpp"
+#include "cli/why.hpp"
 #include "inquiry/inquiry.hpp"
 #include "picture/report.hpp"
 #include "view/server.hpp"
@@ -82,7 +83,7 @@ class ViewCommand : public Command {
     require_model_ending(path_);
     session.sources.read(path_);
     view::Server server(path_, {[this](const view::Job& job) { return run(job); },
-                                [this](const view::Job& job) { return run(job); }});
+                                [this](const view::Job& job) { return why(job); }});
     server.serve(port_, [&](const std::string& address) {
       session.out.write(shared_.format == Format::json
                             ? fmt::format("{{\"address\": \"{}\"}}\n", address)
@@ -113,6 +114,28 @@ class ViewCommand : public Command {
       report.messages = {{.message = failure.what()}};
     }
     return picture::report_sections(std::move(report));
+  }
+
+  std::string why(const view::Job& job) const {
+    picture::Report unused{job.sources};
+    Scene scene({path_, shared_.overrides, shared_.run}, job, unused);
+    try {
+      scene.load();
+      const std::string run = job.request.field("run");
+      const std::string at = job.request.field("at");
+      const Drawing drawing(scene.file(), scene.subject, overlays_, {});
+      explain::Question question{job.request.field("what")};
+      if (!at.empty()) question.time = time_in("at", at);
+      const Subject subject = drawing.subject_named(run);
+      const ModelFile file(job.sources, subject.path, subject.overrides);
+      return picture::answer_html(
+          job.sources,
+          ask_why(job.sources, file, run_named(file, run).value_or(0), subject, question));
+    } catch (const Error& error) {
+      return picture::messages_html(job.sources, error.diagnostics());
+    } catch (const std::exception& failure) {
+      return picture::messages_html(job.sources, {{.message = failure.what()}});
+    }
   }
 
   std::string path_;

@@ -6,12 +6,13 @@
 #include <set>
 
 #include "base/render.hpp"
+#include "explain/why.hpp"
 #include "picture/graph.hpp"
 #include "picture/markup.hpp"
 #include "picture/page/files.hpp"
 #include "picture/timeline.hpp"
+#include "report/answer.hpp"
 #include "report/json.hpp"
-#include "report/verdicts.hpp"
 
 namespace ensue::picture {
 namespace {
@@ -30,13 +31,6 @@ std::string section(std::string_view id, std::string_view heading, const std::st
 std::string described(const std::string& name, const std::string& description) {
   std::string text = fmt::format("<b>{}</b>", escaped(name));
   return description.empty() ? text : text + fmt::format(" <i>{}</i>", escaped(description));
-}
-
-std::string messages_html(const Sources& sources, const Diagnostics& messages) {
-  if (messages.empty()) return {};
-  const bool has_error = std::ranges::count(messages, Severity::error, &Diagnostic::severity) > 0;
-  return fmt::format(R"(<pre class="{}">{}</pre>)", has_error ? "error" : "warning",
-                     escaped_lines(render(sources, messages)));
 }
 
 std::string json_numbers(const std::vector<double>& numbers, bool is_exact) {
@@ -105,7 +99,7 @@ std::string finding_html(const Report& report, const Finding& finding) {
   details +=
       fmt::format(R"(<button class="if-live" data-why="{}">why</button>)", escaped(property.name));
   for (const Finding::Reason& reason : finding.reasons) {
-    details += "<p>" + escaped(reason_text(report.sources, reason)) + "</p>";
+    details += "<p>" + escaped(explain::reason_text(report.sources, reason)) + "</p>";
   }
   return fmt::format(R"(<li><span class="verdict {}">{}</span><div>{} {}{}</div></li>)"
                      "\n",
@@ -212,6 +206,24 @@ std::string graph_html(const Model& model) {
   }
 }
 
+void append_answer(std::string& html, const Sources& sources, const explain::Answer& answer) {
+  const AnswerLine line = line_of(sources, answer);
+  std::string head = fmt::format("<b>{}</b>{}", escaped(line.subject), escaped(line.reason));
+  if (!line.place.empty()) head += fmt::format(" <small>{}</small>", escaped(line.place));
+  if (answer.is_cut && answer.kind == explain::Answer::Kind::atom) {
+    head += fmt::format(R"( <button data-ask="{}" data-at="{}">go on</button>)",
+                        escaped(answer.name), answer.time ? answer.time->text() : "");
+  }
+  if (line.notes.empty() && line.branches.empty()) {
+    html += "<div>" + head + "</div>\n";
+    return;
+  }
+  html += "<details open><summary>" + head + "</summary>\n";
+  for (const std::string& note : line.notes) html += "<p>" + escaped(note) + "</p>\n";
+  for (const explain::Answer* branch : line.branches) append_answer(html, sources, *branch);
+  html += "</details>\n";
+}
+
 std::string page(const std::string& title, const std::string& sections, bool is_live) {
   return fmt::format(
       R"html(<!DOCTYPE html>
@@ -243,6 +255,19 @@ std::string page(const std::string& title, const std::string& sections, bool is_
 }
 
 }  // namespace
+
+std::string messages_html(const Sources& sources, const Diagnostics& messages) {
+  if (messages.empty()) return {};
+  const bool has_error = std::ranges::count(messages, Severity::error, &Diagnostic::severity) > 0;
+  return fmt::format(R"(<pre class="{}">{}</pre>)", has_error ? "error" : "warning",
+                     escaped_lines(render(sources, messages)));
+}
+
+std::string answer_html(const Sources& sources, const explain::Answer& answer) {
+  std::string html;
+  append_answer(html, sources, answer);
+  return html;
+}
 
 std::string report_sections(Report report) {
   const bool has_model = report.model != nullptr;

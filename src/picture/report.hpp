@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "check/check.hpp"
+#include "explain/answer.hpp"
 #include "picture/figure.hpp"
 
 namespace ensue::picture {
@@ -28,6 +29,10 @@ struct Report {
   Results results = {};
   std::string origin = {};  ///< One line that says what it takes to repeat the run.
 };
+
+std::string messages_html(const Sources& sources, const Diagnostics& messages);
+/// A tree whose branches can be closed.
+std::string answer_html(const Sources& sources, const explain::Answer& answer);
 
 std::string report_sections(Report report);
 std::string report_page(const std::string& title, Report report);

@@ -1,6 +1,7 @@
 // A trace as JSON, with what it takes to repeat the run. docs/formats.md gives the layout.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,10 @@ struct Provenance {
   std::vector<std::string> recorded;
   Sampling sampling;
 };
+
+/// What a JSON trace records of its run; nothing if it names no model. Throws an Error if that is
+/// malformed.
+std::optional<Provenance> read_provenance(const Sources& sources, const std::string& path);
 
 /// Of the texts alone, whatever their paths and line endings.
 Hash hash_of(const Sources& sources);

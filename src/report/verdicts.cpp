@@ -6,22 +6,11 @@
 
 #include "base/render.hpp"
 #include "base/text.hpp"
+#include "explain/why.hpp"
 #include "report/json.hpp"
 
 namespace ensue {
 namespace {
-
-// On one line, and not too long.
-std::string quoted_part(const Sources& sources, Span span) {
-  constexpr std::size_t widest = 100;
-  if (span.file == no_file) return "this";
-  std::string text;
-  for (const char letter : sources.text(span)) {
-    const bool is_space = letter == ' ' || letter == '\t' || letter == '\n' || letter == '\r';
-    if (!is_space || !text.ends_with(' ')) text += is_space ? ' ' : letter;
-  }
-  return shortened(printable(text), widest);
-}
 
 std::string counterexample_text(const Model& model, const Finding& finding) {
   std::string text = "at time " + finding.time->text();
@@ -51,7 +40,7 @@ std::string finding_text(const Sources& sources, const Model& model, const Findi
   const std::string indent(verdict_width + 2, ' ');
   text += indent + counterexample_text(model, finding) + '\n';
   for (const Finding::Reason& reason : finding.reasons) {
-    text += indent + reason_text(sources, reason) + '\n';
+    text += indent + explain::reason_text(sources, reason) + '\n';
   }
   return text;
 }
@@ -69,16 +58,6 @@ void append_errors(std::string& out, const Sources& sources, const Diagnostics& 
 }
 
 }  // namespace
-
-std::string reason_text(const Sources& sources, const Finding::Reason& reason) {
-  std::string text = fmt::format("`{}` {}", quoted_part(sources, reason.part), reason.account);
-  for (const Finding::Reading& reading : reason.readings) {
-    text += &reading == reason.readings.data() ? ": " : ", ";
-    text += reading.atom.empty() ? quoted_part(sources, reading.part) : reading.atom;
-    text += " " + reading.account;
-  }
-  return printable(text);
-}
 
 std::string results_text(const Sources& sources, const Model& model, const Results& results,
                          bool colour) {
@@ -122,7 +101,8 @@ void JsonResults::add(const Sources& sources, const Model& model, const Results&
       }
       out += "}, \"reasons\": [";
       for (const Finding::Reason& reason : finding.reasons) {
-        out += (out.ends_with('[') ? "" : ", ") + json_string(reason_text(sources, reason));
+        out +=
+            (out.ends_with('[') ? "" : ", ") + json_string(explain::reason_text(sources, reason));
       }
       out += ']';
     }

@@ -12,9 +12,6 @@ namespace ensue {
 std::string results_text(const Sources& sources, const Model& model, const Results& results,
                          bool colour);
 
-/// One line, which quotes the part of the formula.
-std::string reason_text(const Sources& sources, const Finding::Reason& reason);
-
 /// Gathers the results of one file or several as the members `measures` and `properties`.
 class JsonResults {
  public:

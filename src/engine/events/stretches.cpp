@@ -18,6 +18,14 @@ std::vector<VariableId> as_list(const VariableSet& variables) {
 
 }  // namespace
 
+Tick delay_of(World& world, const Clock& clock, const Rule& rule, Tick start) {
+  const Tick least = clock.ticks(rule.timing.e);
+  const Tick spacing = (clock.ticks(rule.timing.f) - least) / delay_spacings;
+  world.enter_stretch(clock, start);
+  const double draw = world.draw_for_stretch(world.drawer(hash_text(rule.name), rule.variables));
+  return least + (spacing * static_cast<Tick>(draw * (delay_spacings + 1)));
+}
+
 Stretches::Stretches(const Context& context, const Rule& rule, Seeds& seeds)
     : context_(context),
       rule_(rule),
@@ -110,11 +118,7 @@ void Stretches::begin(RowId row, Tick now) {
   Stretch& stretch = stretches_[row];
   stretch.firing = context_.agenda.open(rule_, key_, rows_[row]);
   stretch.start = now;
-  stretch.delay = e_;
-  if (e_ == f_) return;
-  world.enter_stretch(context_.clock, now);
-  const double draw = world.draw_for_stretch(world.drawer(hash_text(rule_.name), rule_.variables));
-  stretch.delay += (f_ - e_) / delay_spacings * static_cast<Tick>(draw * (delay_spacings + 1));
+  stretch.delay = e_ == f_ ? e_ : delay_of(world, context_.clock, rule_, now);
 }
 
 inline void Stretches::follow(Stretch& stretch, Tick now, bool is_new) {

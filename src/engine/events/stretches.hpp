@@ -10,6 +10,9 @@
 
 namespace ensue {
 
+/// The delay of the instance that is bound now, for a stretch that starts then.
+Tick delay_of(World& world, const Clock& clock, const Rule& rule, Tick start);
+
 class Stretches {
  public:
   struct Context {

@@ -179,6 +179,10 @@ byId("parameters").addEventListener("click", ({ target }) => {
 byId("verdicts").addEventListener("click", ({ target }) => {
   if (target.dataset.why !== undefined) ask({ what: target.dataset.why, at: "", run: "" });
 });
+byId("why").addEventListener("click", ({ target }) => {
+  const { ask: what, at } = target.dataset;
+  if (what !== undefined) ask({ what, at, run: question.run });
+});
 document.addEventListener("pick", ({ detail: { series, run: { name }, time } }) => {
   ask({ what: series.atom, at: time, run: name });
 });

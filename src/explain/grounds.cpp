@@ -1,0 +1,378 @@
+#include "explain/grounds.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "explain/firings.hpp"
+
+namespace ensue::explain {
+namespace {
+
+constexpr std::size_t most_grounds = 12;
+constexpr std::size_t most_terms = 3;
+constexpr std::size_t most_blockers = 4;
+/// The first binding is looked for among so many.
+constexpr std::size_t most_candidates = 10'000;
+
+bool is_constant(const Plan& plan, ExprId formula) {
+  bool constant = !follows_clock(plan.model, formula);
+  walk(plan.model, formula, [&](ExprId id) {
+    const Expr& node = plan.model[id];
+    constant = constant && (!reads_state(node.op) || plan.constant[node.ref]);
+  });
+  return constant;
+}
+
+struct WeighedTerm {
+  double weight;
+  Tuple bindings;
+};
+
+// How much a term has to do with the result.
+double weight_of(Op op, Value term) {
+  if (!term.is_number()) return 0;
+  const double x = term.as_real();
+  if (op == Op::least || op == Op::greatest) return op == Op::least ? -x : x;
+  return op == Op::product ? std::abs(std::log(std::abs(x))) : std::abs(x);
+}
+
+}  // namespace
+
+Answer answer_about(Past& past, Lead lead) {
+  const Model& model = past.world().model();
+  const auto& [state, arguments, wanted] = lead.goal;
+  const Type type = model.states[state].type;
+  const Relation& relation = past.visit(state, lead.tick);
+  Answer answer{.kind = Answer::Kind::atom, .name = atom_text(model, state, arguments)};
+  if (std::ranges::all_of(arguments, &Value::is_definite)) {
+    const Value held = relation.read(arguments);
+    answer.value.emplace(model.terms, held);
+    answer.text = answer.name + ' ' + holding_text(model.terms, type, held);
+    if (type != Type::truth && wanted.is_definite() && wanted != held) {
+      answer.text += fmt::format(" (not {})", value_text(model.terms, wanted));
+    }
+  } else {
+    answer.text =
+        fmt::format("no {} {}", answer.name,
+                    wanted.is_definite() ? holding_text(model.terms, type, wanted) : "has a value");
+  }
+  if (!past.world().plan().constant[state]) {
+    answer.time = past.time(lead.tick);
+    answer.text += " at time " + answer.time->text();
+  }
+  answer.lead = std::move(lead);
+  return answer;
+}
+
+std::string bindings_text(World& world, std::span<const VariableId> variables) {
+  std::vector<std::string> parts;
+  for (const VariableId variable : variables) {
+    const std::string& name = world.model().variables[variable].name;
+    if (name.empty() || name == "_" || !world[variable].is_definite()) continue;
+    parts.push_back(name + " = " + value_text(world.model().terms, world[variable]));
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+bool Grounds::has_room() {
+  has_more_ = found_.size() >= most_grounds;
+  return !has_more_;
+}
+
+void Grounds::add(Answer answer) {
+  if (std::ranges::count(found_, answer.text, &Answer::text) == 0 && has_room()) {
+    found_.push_back(std::move(answer));
+  }
+}
+
+void Grounds::give_to(Answer& answer) {
+  if (has_more_) found_.push_back({Answer::Kind::more, "and more"});
+  answer.because.splice(answer.because.end(), found_);
+}
+
+Answer Grounds::formula(ExprId id, const std::string& wording, Value value) const {
+  return {.kind = Answer::Kind::formula,
+          .text = wording + ' ' + holding_text(model_.terms, model_[id].type, value),
+          .value = Datum(model_.terms, canonical(value))};
+}
+
+void Grounds::add_atom(ExprId id, Value wanted) {
+  const Expr& node = model_[id];
+  Goal goal{node.ref, {}, wanted};
+  const Value status = world_.gather(arguments_of(node), goal.arguments);
+  if (status.is_true() && world_.relation(node.ref).misfit(goal.arguments) != none) {
+    add({Answer::Kind::formula,
+         atom_text(model_, node.ref, goal.arguments) + " is outside the sorts of its state"});
+  } else if (status.is_true()) {
+    add(answer_about(past_, {std::move(goal), tick_, id}));
+  }
+  for (const ExprId operand : node.operands) add_value(operand, false);
+}
+
+void Grounds::add_truth(ExprId id, bool wanted) {
+  if (has_more_) return;
+  const Expr& node = model_[id];
+  switch (node.op) {
+    case Op::constant: return;
+    case Op::negation: return add_truth(node.operands[0], !wanted);
+    case Op::holds: return add_atom(id, Value::truth(wanted));
+    case Op::has_value: {
+      const Value value = world_.argument(node.operands.back());
+      return add_atom(id, wanted && value.is_definite() ? value : Value());
+    }
+    case Op::conjunction:
+    case Op::disjunction: return add_members(node, world_.evaluate(id), wanted);
+    case Op::exists:
+    case Op::forall: return add_quantifier(id, world_.evaluate(id), wanted);
+    case Op::previous: return add_previous(id);
+    case Op::conditional: {
+      add_truth(node.operands[0]);
+      const Value condition = world_.evaluate(node.operands[0]);
+      if (condition.is_definite()) add_truth(node.operands[condition.is_true() ? 1 : 2], wanted);
+      return;
+    }
+    default: add_comparison(id, world_.evaluate(id));
+  }
+}
+
+// One true member settles a disjunction. A conjunction is kept back by all that are false.
+void Grounds::add_members(const Expr& node, Value value, bool wanted) {
+  const Value settling = Value::truth(node.op == Op::disjunction);
+  for (const ExprId member : node.operands) {
+    const Value own = world_.evaluate(member);
+    if (value.is_definite() ? own != value : own.is_definite()) continue;
+    add_truth(member, wanted);
+    if (value == settling && value.is_true() == wanted) return;
+  }
+}
+
+void Grounds::add_comparison(ExprId id, Value value) {
+  const Expr& node = model_[id];
+  // That a variable lies in its sort goes without saying.
+  if (node.op == Op::in_sort && value.is_true()) return add_value(node.operands[0], false);
+  const std::string names = text(id, Filling::names);
+  const std::string values = text(id, Filling::values);
+  Answer answer = formula(id, names, value);
+  const bool is_plain = node.op == Op::equal && value.is_true() && is_pure(model_, id) &&
+                        free_variables(model_, id).empty();
+  if (values != names && !node.operands.empty() && !is_plain) answer.text += " (" + values + ')';
+  Grounds read = inner();
+  for (const ExprId operand : node.operands) read.add_value(operand, false);
+  read.give_to(answer);
+  add(std::move(answer));
+}
+
+void Grounds::add_quantifier(ExprId id, Value value, bool wanted) {
+  const Expr& node = model_[id];
+  const ExprId body = node.operands[0];
+  const bool is_exists = node.op == Op::exists;
+  const VariableSet locals(node.locals);
+  Answer answer = formula(id, quotation(sources_, node.span), value);
+  Grounds within = inner();
+  if (value != Value::truth(is_exists)) {
+    within.add_missing(body, is_exists, locals);
+  } else if (bind_first(literals_of(model_, {body, is_exists}), locals)) {
+    within.add_truth(body, wanted);
+    const std::string witness = bindings_text(world_, node.locals);
+    if (!witness.empty()) answer.text += ", for " + witness;
+  }
+  // `edge(I, _)` is an atom to its author.
+  if (reads_state(model_[body].op) && !within.found_.empty()) {
+    for (Answer& atom : within.found_) add(std::move(atom));
+    return;
+  }
+  if (is_exists || !value.is_true()) within.give_to(answer);
+  add(std::move(answer));
+}
+
+void Grounds::add_value(ExprId id, bool is_outermost) {
+  id = bare(model_, id);
+  const Expr& node = model_[id];
+  if (has_more_ || !seen_.insert(id).second) return;
+  if (node.type == Type::truth) return add_truth(id);
+  if (node.op == Op::value_of) return add_atom(id, {});
+  if (node.op == Op::previous) return add_previous(id);
+  if (binds_locals(node.op)) return add_aggregate(id);
+  if (node.op != Op::conditional) {
+    for (const ExprId operand : node.operands) add_value(operand, false);
+    return;
+  }
+  // Deep in a formula, a switch between parameters shows well enough in the branch that it takes.
+  const ExprId test = node.operands[0];
+  if (is_outermost || !is_pure(model_, test) || !free_variables(model_, test).empty()) {
+    add_truth(test);
+  }
+  const Value condition = world_.evaluate(test);
+  if (condition.is_definite()) add_value(node.operands[condition.is_true() ? 1 : 2], is_outermost);
+}
+
+void Grounds::add_previous(ExprId id) {
+  const Expr& node = model_[id];
+  const Clock& clock = past_.clock();
+  const std::int64_t step = clock.step_at(tick_);
+  if (step == 0) return add_value(node.operands.back(), false);
+  // The memory shares its variables with the clause, so they are bound already.
+  const Setter& memory = past_.setters(node.ref).front();
+  Grounds before(past_, sources_, *memory.clause, clock.start_of(step - 1));
+  past_.visit(*memory.clause, before.tick_);
+  before.add_value(memory.effect->value, false);
+  past_.visit(clause_, tick_);
+  for (Answer& answer : before.found_) {
+    if (answer.kind == Answer::Kind::formula) answer.text = "a step before, " + answer.text;
+    add(std::move(answer));
+  }
+}
+
+void Grounds::add_aggregate(ExprId id) {
+  const Expr& node = model_[id];
+  Answer answer = formula(id, quotation(sources_, node.span), world_.evaluate(id));
+  const auto is_weightier = [&](const WeighedTerm& a, const WeighedTerm& b) {
+    return a.weight != b.weight ? a.weight > b.weight
+                                : is_before(model_.terms, a.bindings, b.bindings);
+  };
+  const bool is_extreme = node.op == Op::least || node.op == Op::greatest;
+  std::vector<WeighedTerm> terms;
+  std::size_t count = 0;
+  Join join = plan_join(model_, id);
+  world_.search(join, [&](bool doubtful) {
+    if (doubtful && !world_.evaluate(node.operands[0]).is_true()) return true;
+    ++count;
+    const Value value = node.op == Op::count ? Value() : world_.evaluate(node.operands[1]);
+    const WeighedTerm term{weight_of(node.op, value), world_.values_of(node.locals)};
+    terms.insert(std::ranges::upper_bound(terms, term, is_weightier), term);
+    if (terms.size() > (is_extreme ? 1 : most_terms)) terms.pop_back();
+    return true;
+  });
+  Grounds within = inner();
+  if (count == 0) {
+    answer.text += ", as nothing meets its condition";
+    within.add_missing(node.operands[0], true, VariableSet(node.locals));
+  }
+  for (const WeighedTerm& term : terms) {
+    for (std::size_t i = 0; i < node.locals.size(); ++i) world_[node.locals[i]] = term.bindings[i];
+    within.add_term(node);
+  }
+  within.give_to(answer);
+  if (const std::size_t rest = count - terms.size(); rest > 0) {
+    const char* const order = node.op == Op::count   ? ""
+                              : node.op == Op::least ? ", none smaller"
+                              : is_extreme           ? ", none larger"
+                                                     : ", none weightier";
+    answer.because.push_back({Answer::Kind::more, fmt::format("and {} more{}", rest, order)});
+  }
+  add(std::move(answer));
+}
+
+void Grounds::add_term(const Expr& aggregate) {
+  Answer answer{Answer::Kind::formula, "for " + bindings_text(world_, aggregate.locals)};
+  Grounds within = inner();
+  if (aggregate.op == Op::count) {
+    within.add_truth(aggregate.operands[0]);
+  } else {
+    const ExprId term = bare(model_, aggregate.operands[1]);
+    if (model_[term].op == Op::value_of) return add_atom(term, {});
+    const std::string result = value_text(model_.terms, world_.evaluate(term));
+    const std::string values = text(term, Filling::values);
+    answer.text += ": " + text(term, Filling::names) + " = " +
+                   (values == result ? result : values + " = " + result);
+    within.add_value(term, false);
+  }
+  within.give_to(answer);
+  add(std::move(answer));
+}
+
+// Which binding an index gives first depends on the engine, so they are compared.
+bool Grounds::bind_first(std::vector<Literal> literals, const VariableSet& unbound) {
+  VariableSet used;
+  for (const Literal& literal : literals) used.add(free_variables(model_, literal.formula));
+  const VariableSet wanted = used.within(unbound);
+  Join join = plan_join(model_, literals, used.without(unbound), wanted);
+  std::optional<Tuple> first;
+  std::size_t left = most_candidates;
+  const auto is_met = [&](const Literal& literal) {
+    return world_.evaluate(literal.formula) == Value::truth(literal.positive);
+  };
+  if (unbindable(model_, join) == none) {
+    world_.search(join, [&](bool doubtful) {
+      if (doubtful && !std::ranges::all_of(literals, is_met)) return true;
+      Tuple values = world_.values_of(wanted);
+      if (!first || is_before(model_.terms, values, *first)) first = std::move(values);
+      return --left > 0;
+    });
+  }
+  for (const VariableId variable : unbound) world_[variable] = {};
+  if (!first) return false;
+  const Value* next = first->data();
+  for (const VariableId variable : wanted) world_[variable] = *next++;
+  return true;
+}
+
+// As many literals as can be are met together. Facts go first, as nothing could have changed those,
+// and comparisons last, as they bind nothing.
+void Grounds::add_missing(ExprId id, bool wanted, const VariableSet& unbound) {
+  std::vector<Literal> literals = literals_of(model_, {id, wanted});
+  const auto open_in = [&](const Literal& literal) {
+    return free_variables(model_, literal.formula).within(unbound);
+  };
+  std::ranges::stable_sort(literals, {}, [&](const Literal& literal) {
+    const bool binds = literal.positive && reads_state(model_[literal.formula].op);
+    return std::pair(!binds, !is_constant(world_.plan(), literal.formula));
+  });
+  std::vector<Literal> met;
+  std::vector<Literal> blockers;
+  for (const Literal& literal : literals) {
+    if (blockers.size() == most_blockers) break;
+    if (open_in(literal).empty()) {
+      if (world_.evaluate(literal.formula) != Value::truth(literal.positive)) {
+        blockers.push_back(literal);
+      }
+      continue;
+    }
+    met.push_back(literal);
+    if (bind_first(met, unbound)) continue;
+    met.pop_back();
+    blockers.push_back(literal);
+  }
+  bind_first(met, unbound);
+
+  VariableSet blamed;
+  const auto is_bound = [&](VariableId variable) { return world_[variable].is_definite(); };
+  for (const Literal& blocker : blockers) {
+    const Expr& node = model_[blocker.formula];
+    if (std::ranges::all_of(open_in(blocker), is_bound)) {
+      add_truth(blocker.formula, blocker.positive);
+      blamed.add(open_in(blocker));
+    } else if (node.op == Op::holds || node.op == Op::has_value) {
+      Goal goal{node.ref, {}, Value::truth(blocker.positive)};
+      world_.gather(node.operands, goal.arguments);
+      if (node.op == Op::has_value) {
+        goal.value = goal.arguments.back();
+        goal.arguments.pop_back();
+      }
+      bool is_any_listed = false;
+      world_.relation(node.ref).for_each_listed([&](Values arguments, Value value) {
+        is_any_listed |= agrees(goal.arguments, arguments) && agrees({&goal.value, 1}, {&value, 1});
+      });
+      const bool is_whole = std::ranges::all_of(goal.arguments, &Value::is_definite);
+      if (is_whole || (!is_any_listed && is_listed(model_, blocker))) {
+        add(answer_about(past_, {std::move(goal), tick_, blocker.formula}));
+      } else {
+        add({Answer::Kind::formula, fmt::format("nothing fits {}{}", blocker.positive ? "" : "not ",
+                                                text(blocker.formula, Filling::variables))});
+      }
+    } else if (found_.empty()) {
+      add({Answer::Kind::formula,
+           fmt::format("nothing makes {} {}", text(blocker.formula, Filling::variables),
+                       blocker.positive)});
+    }
+  }
+  // `V > 5` is false because of the atom that gave V.
+  for (const Literal& literal : met) {
+    if (!open_in(literal).within(blamed).empty() && !is_constant(world_.plan(), literal.formula)) {
+      add_truth(literal.formula, literal.positive);
+    }
+  }
+}
+
+}  // namespace ensue::explain

@@ -1,0 +1,308 @@
+#include "explain/past.hpp"
+
+#include <utility>
+
+namespace ensue::explain {
+
+/// No std::exception, so that nothing on the way takes it for an error.
+struct FarEnough {};
+
+/// Sees a run from one time on, and stops it after another.
+class Onlooker : public Observer {
+ public:
+  Onlooker(Tick from, Tick to) : from_(from), to_(to) {}
+
+  void begin(const Clock& /*clock*/) final {}
+  Tick next_wanted(Tick now) const final { return std::max(now, from_); }
+  void hold(Tick from, Tick to) final {
+    settle(std::max(from, from_));
+    if (to > to_) throw FarEnough();
+  }
+  void finish() final {}
+
+ protected:
+  /// All changes of this instant are in.
+  virtual void settle(Tick tick) = 0;
+
+ private:
+  Tick from_;
+  Tick to_;
+};
+
+namespace {
+
+class AtomWatcher final : public Onlooker {
+ public:
+  AtomWatcher(const Model& model, StateId state, Values arguments, Tick start, Tick to)
+      : Onlooker(start, to),
+        last_change(start),
+        state_(state),
+        arguments_(arguments),
+        fallback_(model.fallback(state, arguments)) {}
+
+  bool follows(StateId state) const override { return state == state_; }
+  ColumnId column(StateId /*state*/, Values arguments) override {
+    return std::ranges::equal(arguments, arguments_) ? 0 : none;
+  }
+  void set(ColumnId /*column*/, Value value) override { next_ = canonical(value); }
+  void clear() override { next_ = fallback_; }
+
+  Tick last_change;
+
+ private:
+  void settle(Tick tick) override {
+    if (std::exchange(held_, next_) != next_) last_change = tick;
+  }
+
+  StateId state_;
+  Values arguments_;
+  Value fallback_;
+  Value held_ = fallback_;
+  Value next_ = fallback_;
+};
+
+}  // namespace
+
+class Past::Logger final : public Onlooker {
+ public:
+  Logger(Past& past, Tick from, Tick to, Tick needed_from)
+      : Onlooker(from, to), past_(past), needed_from_(needed_from), states_(past.logs_.size()) {}
+
+  bool follows(StateId state) const override { return past_.logs_[state].is_followed; }
+  ColumnId column(StateId state, Values arguments) override {
+    const RowId row = past_.world_.relation(state).add(arguments);
+    std::vector<ColumnId>& columns = states_[state].columns;
+    if (row >= columns.size()) columns.resize(row + 1, none);
+    if (columns[row] == none) {
+      columns[row] = atoms_.size();
+      atoms_.push_back({state, row});
+    }
+    return columns[row];
+  }
+  void set(ColumnId column, Value value) override {
+    const auto [state, row] = atoms_[column];
+    if (row < states_[state].is_cleared.size()) states_[state].is_cleared[row] = false;
+    change(state, row, canonical(value));
+  }
+  // What is set again at once has not changed, so the rest is cleared only when that is known.
+  void clear() override {
+    for (StateId state = 0; state < states_.size(); ++state) {
+      if (!follows(state)) continue;
+      states_[state].is_cleared.assign(past_.world_.relation(state).rows().capacity(), true);
+      touch(state);
+    }
+  }
+
+  std::size_t changes = 0;
+
+ private:
+  struct Followed {
+    std::vector<ColumnId> columns;  ///< By row.
+    std::vector<bool> is_cleared;
+    bool is_touched = false;
+    std::size_t first = 0;  ///< Of the changes of this instant.
+  };
+
+  void touch(StateId state) {
+    if (std::exchange(states_[state].is_touched, true)) return;
+    states_[state].first = past_.logs_[state].changes.size();
+    touched_.push_back(state);
+  }
+
+  void change(StateId state, RowId row, Value value) {
+    Relation& relation = past_.world_.relation(state);
+    if (relation.value(row) == value) return;
+    if (has_begun_) {
+      touch(state);
+      past_.logs_[state].changes.push_back({relation.value(row), row});
+      ++changes;
+    }
+    relation.set(row, value);
+  }
+
+  void settle(Tick tick) override {
+    for (const StateId state : std::exchange(touched_, {})) {
+      Followed& followed = states_[state];
+      for (RowId row = 0; row < followed.is_cleared.size(); ++row) {
+        if (followed.is_cleared[row])
+          change(state, row, past_.world_.relation(state).fallback(row));
+      }
+      followed.is_cleared = {};
+      followed.is_touched = false;
+      Log& log = past_.logs_[state];
+      if (log.changes.size() > followed.first) log.instants.push_back({tick, followed.first});
+      log.passed = log.instants.size();
+    }
+    // The length of the window was only a guess.
+    const bool is_full = changes > 2 * past_.most_changes_ && tick <= needed_from_;
+    if (std::exchange(has_begun_, true) && !is_full) return;
+    for (Log& log : past_.logs_) log = {log.is_followed};
+    past_.from_ = tick;
+    changes = 0;
+  }
+
+  Past& past_;
+  Tick needed_from_;
+  std::vector<Followed> states_;
+  std::vector<AtomId> atoms_;  ///< By column.
+  std::vector<StateId> touched_;
+  bool has_begun_ = false;
+};
+
+Past::Past(const Plan& plan, RunOptions options, std::size_t most_changes)
+    : plan_(plan),
+      options_(std::move(options)),
+      most_changes_(most_changes),
+      world_(plan, options_.seed),
+      timetable_(prepare(world_)),
+      setters_(plan.model.states.size()),
+      logs_(plan.model.states.size()) {
+  const auto& vertices = plan.graph.vertices();
+  for (Graph::VertexId id = plan.model.states.size(); id < vertices.size(); ++id) {
+    const Clause& clause = plan.graph.clause(id);
+    for (const Effect& effect : clause.effects) {
+      setters_[effect.state].push_back({vertices[id].kind, &clause, &effect});
+    }
+  }
+}
+
+const Past::Needs& Past::needs_of(const Clause& clause) {
+  const auto [entry, is_new] = needs_.try_emplace(&clause);
+  Needs& needs = entry->second;
+  if (!is_new) return needs;
+  const Model& model = plan_.model;
+  for (const ExprId expression : expressions_of(clause)) {
+    needs.follows_steps |= follows_clock(model, expression);
+    walk(model, expression, [&](ExprId id) {
+      const Expr& node = model[id];
+      needs.follows_steps |= node.op == Op::previous;
+      if (reads_state(node.op) && !plan_.constant[node.ref]) needs.states.push_back(node.ref);
+    });
+  }
+  std::ranges::sort(needs.states);
+  needs.states.erase(std::ranges::unique(needs.states).begin(), needs.states.end());
+  return needs;
+}
+
+void Past::focus(const std::vector<StateId>& states, Tick tick) {
+  horizon_ = tick;
+  longest_ = clock().step;
+  double atoms = 1;
+  for (std::vector<StateId> open = states; !open.empty();) {
+    const StateId state = open.back();
+    open.pop_back();
+    if (plan_.constant[state] || std::exchange(logs_[state].is_followed, true)) continue;
+    std::size_t likely = std::max<std::size_t>(world_.relation(state).rows().capacity(), 1);
+    for (const SortId sort : plan_.model.states[state].arguments) {
+      likely = std::max(likely, plan_.model.sorts[sort].size);
+    }
+    atoms += static_cast<double>(likely);
+    const Clause* before = nullptr;
+    for (const Setter& setter : setters_[state]) {
+      if (std::exchange(before, setter.clause) == setter.clause) continue;
+      std::ranges::copy(needs_of(*setter.clause).states, std::back_inserter(open));
+      if (setter.kind != Graph::Vertex::Kind::rule) continue;
+      const auto& [e, f, g, h] = setter.rule().timing;
+      longest_ = std::max(longest_, std::min(clock().ticks(f) + clock().ticks(g) + clock().ticks(h),
+                                             clock().end - clock().start));
+    }
+  }
+  changes_per_tick_ = atoms / static_cast<double>(clock().step);
+}
+
+void Past::run(Observer& observer, Tick until) {
+  if (runs_left == 0) throw OutOfSight();
+  --runs_left;
+  RunOptions options = options_;
+  if (options_.progress) {
+    const double part = static_cast<double>(until + 1 - clock().start) /
+                        static_cast<double>(clock().end - clock().start);
+    options.progress = [&, part](double share) { options_.progress(std::min(share / part, 1.0)); };
+  }
+  try {
+    simulate(plan_, options, observer);
+  } catch (const FarEnough&) {
+    return;
+  }
+}
+
+// Whoever goes back this far will go further, and may look ahead by the length of a rule.
+void Past::bring_into_sight(Tick tick) {
+  if (is_in_sight(tick)) return;
+  const Tick to = std::min(horizon_, tick + longest_);
+  const Tick needed_from = std::max(clock().start, tick - (2 * longest_));
+  const double affordable = std::min(static_cast<double>(most_changes_) / changes_per_tick_,
+                                     static_cast<double>(to - clock().start));
+  const Tick from = std::clamp(to - static_cast<Tick>(affordable), clock().start, needed_from);
+  Logger logger(*this, from, to, needed_from);
+  run(logger, to);
+  to_ = to;
+  changes_per_tick_ = static_cast<double>(logger.changes + 1) / static_cast<double>(to + 1 - from_);
+}
+
+void Past::seek(StateId state, Tick tick) {
+  Log& log = logs_[state];
+  Relation& relation = world_.relation(state);
+  const auto swap = [&](std::size_t instant) {
+    for (std::size_t i = log.first_of(instant); i < log.first_of(instant + 1); ++i) {
+      auto& [other, row] = log.changes[i];
+      relation.set(row, std::exchange(other, relation.value(row)));
+    }
+  };
+  while (log.passed > 0 && log.instants[log.passed - 1].tick > tick) swap(--log.passed);
+  while (log.passed < log.instants.size() && log.instants[log.passed].tick <= tick) {
+    swap(log.passed++);
+  }
+}
+
+void Past::visit(const Clause& clause, Tick tick) {
+  for (const StateId state : needs_of(clause).states) visit(state, tick);
+  const std::int64_t step = clock().step_at(tick);
+  world_.enter_step(step, clock().real(clock().start_of(step)));
+}
+
+const Relation& Past::visit(StateId state, Tick tick) {
+  if (!plan_.constant[state]) {
+    bring_into_sight(tick);
+    seek(state, tick);
+  }
+  return world_.relation(state);
+}
+
+std::pair<Tick, Tick> Past::moment(const Clause& clause, Tick tick) {
+  const Needs& needs = needs_of(clause);
+  std::pair period(clock().start, horizon_ + 1);
+  const auto narrow = [&](Tick from, Tick to) {
+    period = {std::max(period.first, from), std::min(period.second, to)};
+  };
+  const std::int64_t step = clock().step_at(tick);
+  if (needs.follows_steps) narrow(clock().start_of(step), clock().start_of(step + 1));
+  for (const StateId state : needs.states) {
+    visit(state, tick);
+    const Log& log = logs_[state];
+    narrow(log.passed > 0 ? log.instants[log.passed - 1].tick : from_,
+           log.passed < log.instants.size() ? log.instants[log.passed].tick : to_ + 1);
+  }
+  return period;
+}
+
+std::optional<Tick> Past::last_change_in_sight(StateId state, Values arguments, Tick tick) {
+  if (plan_.constant[state]) return clock().start;
+  const RowId row = visit(state, tick).rows().find(arguments);
+  const Log& log = logs_[state];
+  for (std::size_t instant = row == none ? 0 : log.passed; instant-- > 0;) {
+    for (std::size_t i = log.first_of(instant); i < log.first_of(instant + 1); ++i) {
+      if (log.changes[i].row == row) return log.instants[instant].tick;
+    }
+  }
+  return from_ == clock().start ? std::optional(from_) : std::nullopt;
+}
+
+Tick Past::last_change(StateId state, Values arguments, Tick tick) {
+  if (const auto seen = last_change_in_sight(state, arguments, tick)) return *seen;
+  AtomWatcher watcher(plan_.model, state, arguments, clock().start, from_);
+  run(watcher, from_);
+  return watcher.last_change;
+}
+
+}  // namespace ensue::explain
