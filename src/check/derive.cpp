@@ -8,35 +8,53 @@
 namespace ensue {
 namespace {
 
+void note_reads(const Model& model, ExprId expression, std::vector<bool>& states) {
+  walk(model, expression, [&](ExprId id) {
+    if (reads_state(model[id].op)) states[model[id].ref] = true;
+  });
+}
+
 // By state: whether it is wanted, or read by the definition of a needed state that is not covered.
 std::vector<bool> needed_states(const Trace& trace) {
   const Model& model = trace.model();
-  std::vector<bool> needed;
-  for (StateId state = 0; state < model.states.size(); ++state)
-    needed.push_back(trace.wants(state));
+  std::vector<bool> needed(model.states.size());
+  for (StateId state = 0; state < needed.size(); ++state) needed[state] = trace.wants(state);
   for (std::vector<bool> before; before != needed;) {
     before = needed;
     for (const Definition& definition : model.definitions) {
       const Effect& effect = definition.effects[0];
-      if (!needed[effect.state] || trace.covers[effect.state]) continue;
-      walk(model, effect.value, [&](ExprId id) {
-        if (reads_state(model[id].op)) needed[model[id].ref] = true;
-      });
+      if (needed[effect.state] && !trace.covers[effect.state]) {
+        note_reads(model, effect.value, needed);
+      }
     }
   }
   return needed;
 }
 
-// One step of the model, with nothing in it that changes, gives the facts.
+// One step of the model, with nothing in it but these facts and what they read, gives them. A state
+// that no rule sets looks constant, but here its values are in the trace.
 void add_facts(Trace& trace, const Plan& plan, const std::vector<bool>& facts) {
   Model still = plan.model;
   still.rules.clear();
   still.end = still.start + still.step;
-  std::erase_if(still.settings,
-                [](const Setting& setting) { return setting.when != Setting::When::throughout; });
-  std::erase_if(still.definitions, [&](const Definition& definition) {
-    return !plan.constant[definition.effects[0].state];
+  std::vector<bool> needed = facts;
+  const auto is_needed = [&](const Clause& clause) {
+    return std::ranges::any_of(clause.effects,
+                               [&](const Effect& effect) { return needed[effect.state]; });
+  };
+  const auto need_inputs = [&](const Clause& clause) {
+    if (!is_needed(clause)) return;
+    for (const ExprId id : expressions_of(clause)) note_reads(still, id, needed);
+  };
+  for (std::vector<bool> before; before != needed;) {
+    before = needed;
+    std::ranges::for_each(still.settings, need_inputs);
+    std::ranges::for_each(still.definitions, need_inputs);
+  }
+  std::erase_if(still.settings, [&](const Setting& setting) {
+    return setting.when != Setting::When::throughout || !is_needed(setting);
   });
+  std::erase_if(still.definitions, std::not_fn(is_needed));
   Trace first_step(plan.model, facts);
   TraceKeeper keeper(still, first_step);
   simulate(Plan(still), {.engine = Engine::events}, keeper);
@@ -99,12 +117,14 @@ class Deriver {
   void add_instances(const Clause& definition) {
     const Effect& effect = definition.effects[0];
     std::vector<SortId> sorts;
+    sorts.reserve(definition.variables.size());
     for (const VariableId id : definition.variables) sorts.push_back(model_.variables[id].sort);
     trace_.covers[effect.state] = true;
     for (std::size_t i = 0; i < model_.sorts.count(sorts); ++i) {
       Instance instance{&definition, model_.sorts.tuple(sorts, i), nullptr};
       bind(instance);
       std::vector<Value> arguments;
+      arguments.reserve(effect.arguments.size());
       for (const ExprId argument : effect.arguments) arguments.push_back(judge_.argument(argument));
       instance.column = &trace_.column(effect.state, arguments);
       const bool is_memory = model_.states[effect.state].role == State::Role::memory;

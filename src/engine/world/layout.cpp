@@ -10,7 +10,10 @@ namespace {
 void sort_row(std::span<std::uint64_t> row) {
   constexpr std::size_t few = 24;
   if (std::ranges::is_sorted(row)) return;
-  if (row.size() > few) return std::sort(row.begin(), row.end());
+  if (row.size() > few) {
+    std::ranges::sort(row);
+    return;
+  }
   for (std::size_t end = 1; end < row.size(); ++end) {
     std::uint64_t carried = row[end];
     for (std::size_t i = end; i > 0; --i) {

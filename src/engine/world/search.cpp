@@ -144,8 +144,8 @@ class Search {
       return bound.is_number() && std::abs(bound.as_real()) < 0x1p53;
     };
     const Sort& sort = model_.sort_of(variable);
-    if (!is_usable(first) || !is_usable(last) ||
-        last.as_real() - first.as_real() > (sort.is_finite() ? sort.size : limits::sort_elements)) {
+    const auto most = static_cast<double>(sort.is_finite() ? sort.size : limits::sort_elements);
+    if (!is_usable(first) || !is_usable(last) || last.as_real() - first.as_real() > most) {
       if (sort.is_finite()) return each(variable, [&] { return next(false); });
       const Value worst = worse(first, last);
       if (!worst.is_definite()) return despite(step, worst, next);

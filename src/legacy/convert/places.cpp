@@ -228,11 +228,14 @@ std::optional<std::vector<Value>> Places::instances(const Term& term) const {
   std::size_t count = 1;
   for (const Term& part : term.arguments) {
     auto column = instances(part);
-    if (!column || (count *= column->size()) > most_instances) return std::nullopt;
+    if (!column) return std::nullopt;
+    count *= column->size();
+    if (count > most_instances) return std::nullopt;
     columns.push_back(std::move(*column));
   }
   for (std::size_t position = 0; position < count; ++position) {
     std::vector<Value> parts;
+    parts.reserve(columns.size());
     std::size_t rest = position;
     for (const std::vector<Value>& column : columns) {
       parts.push_back(column[std::exchange(rest, rest / column.size()) % column.size()]);

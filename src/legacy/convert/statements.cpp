@@ -72,7 +72,7 @@ Term step_term(const Context& context) {
     is_shared = is_shared && rule.timing.g == step && rule.delay[2] == *shared;
   }
   if (shared != nullptr && is_shared) return *shared;
-  const Term rounded = Term::of(step.value());
+  Term rounded = Term::of(step.value());
   if (Time::of(rounded.number) == step) return rounded;
   return {
       "/",
@@ -152,7 +152,7 @@ class Writer {
       std::string text;
       if (part.shape == Formula::Shape::forall) {
         text = for_all(part, is_set);
-        if (!text.empty()) text = '(' + text + ')';
+        if (!text.empty()) text = fmt::format("({})", text);
       } else if (part.shape == Formula::Shape::choice) {
         text = choice(part);
       } else if (part.shape == Formula::Shape::comparison) {

@@ -47,6 +47,7 @@ class Inference {
 
   States run() && {
     std::vector<const Statement*> in_order;
+    in_order.reserve(outline_.statements.size());
     for (const Statement& statement : outline_.statements) in_order.push_back(&statement);
     std::ranges::stable_sort(in_order, {}, &Statement::span);
     for (const Statement* statement : in_order) note(*statement);
@@ -58,6 +59,7 @@ class Inference {
       states_of_model_[{terms_.spelling(state.name), state.arguments.size()}] = &state;
     }
     std::vector<Passage> declared;
+    declared.reserve(names_.size());
     for (const std::string& name : names_) declared.push_back(declare(name, sightings_.at(name)));
     std::ranges::move(declared, std::back_inserter(states_.declarations));
     return std::move(states_);
@@ -159,6 +161,7 @@ class Inference {
     for (const History::Atom* atom : seen.in_run) whole.in_run.push_back(atom->term);
     Places places(outline_, glossary_, terms_, is_trusted, states_.confined);
     std::vector<std::string> sorts;
+    sorts.reserve(state.arity);
     for (std::size_t i = 0; i < state.arity; ++i) {
       sorts.push_back(named_if_long(places.sort_of(places.argument(whole, i)), name, i, span));
     }

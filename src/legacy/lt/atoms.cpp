@@ -96,6 +96,7 @@ bool Atoms::may_be_closed(const Atom& atom) const {
 bool Atoms::is_closed(const Atom& atom) const {
   // What is not known yet is a value that only a wildcard matches, and that equals no other.
   std::vector<Value> values;
+  values.reserve(atom.arguments.size());
   for (const ExprId id : atom.arguments) {
     values.push_back(model_[id].op == Op::constant ? model_[id].constant : Value::absent(id));
   }

@@ -84,6 +84,7 @@ class Loader {
 
   void read_overrides(const Overrides& overrides) {
     std::vector<Term> settable;
+    settable.reserve(file_.constants.size());
     for (const Term& constant : file_.constants) settable.push_back(constant[0]);
     if (file_.model) {
       for (const Declaration& parameter : template_variables(*file_.model)) {

@@ -109,7 +109,7 @@ class Constants::Expansion {
 bool Constants::define(Definition definition) {
   functors_.insert(definition.name.name);
   std::string text = text_of(definition.name);
-  return by_text_.try_emplace(std::move(text), std::move(definition)).second;
+  return by_text_.insert({std::move(text), std::move(definition)}).second;
 }
 
 const Constants::Definition* Constants::find(const Term& name) const {

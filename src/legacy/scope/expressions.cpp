@@ -129,6 +129,7 @@ ExprId Expressions::comparison(const Term& term, Scope& scope) {
   const Op op = *comparison_of(term);
   const bool is_ordering = op < Op::equal;
   std::vector<ExprId> sides;
+  sides.reserve(term.arguments.size());
   for (const Term& side : term.arguments) {
     sides.push_back(is_ordering ? number(side, scope, Place::comparison)
                                 : argument(side, scope, Place::comparison));

@@ -45,7 +45,8 @@ struct Solver {
     if (!list.is_list()) {
       throw Error(clause[goal].span, fmt::format("`member` needs a list, not `{}`", text_of(list)));
     }
-    if ((tries += list.arguments.size()) > limits::expression_size || goal > limits::nesting) {
+    tries += list.arguments.size();
+    if (tries > limits::expression_size || goal > limits::nesting) {
       throw Error(clause.span, "this clause has too many solutions to go through");
     }
     for (const Term& item : list.arguments) {
@@ -270,7 +271,8 @@ void SortTable::for_each(Declarations declarations, Scope& scope, std::string_vi
 }
 
 void SortTable::spend(std::size_t steps, Span where) {
-  if ((steps_ += steps) <= limits::atoms) return;
+  steps_ += steps;
+  if (steps_ <= limits::atoms) return;
   steps_ = 0;
   throw Error(where, fmt::format("going through the values of these variables takes more than the "
                                  "limit of {} steps",

@@ -46,10 +46,8 @@ WORKLOADS: list[tuple[str, Workload, int, int]] = [
 
 def race_original(bench: Bench) -> None:
     trace = bench.folder / "leadsto.tr"
-    cpp, *ours = bench.race(
-        [bench.compile(PEER), 10_000_000],
-        *([bench.ensue, "run", model, "-o", trace] for model in TARGETS),
-    )
+    runs: list[Command] = [[bench.ensue, "run", model, "-o", trace] for model in TARGETS]
+    cpp, *ours = bench.race([bench.compile(PEER), 10_000_000], *runs)
     for (model, target), timing in zip(TARGETS.items(), ours, strict=True):
         label = f"{Path(model).name} to .tr / C++ on 10,000,000 steps"
         bench.report(label, timing.cpu, cpp.cpu, at_most=target)
@@ -65,12 +63,11 @@ def race_growth(bench: Bench, name: str, workload: Workload, agents: int, length
     agents, length = bench.scaled(agents), bench.scaled(length)
     sizes = {"": (agents, length), "length": (agents, length * 10), "agents": (agents * 10, length)}
     traces = [bench.folder / f"leadsto-{number}.tr" for number in range(len(sizes))]
-    timings = bench.race(
-        *(
-            [bench.ensue, "run", *workload(bench, *size), "-o", trace]
-            for size, trace in zip(sizes.values(), traces, strict=True)
-        )
-    )
+    runs: list[Command] = [
+        [bench.ensue, "run", *workload(bench, *size), "-o", trace]
+        for size, trace in zip(sizes.values(), traces, strict=True)
+    ]
+    timings = bench.race(*runs)
     base, firings = timings[0], firings_in(traces[0])
     print(f"  {name}: {agents:,} agents, length {length:,}, {firings:,} firings")
     for grown, timing, trace in list(zip(sizes, timings, traces, strict=True))[1:]:
