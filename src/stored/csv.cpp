@@ -209,18 +209,18 @@ class CsvReader {
   // Does nothing unless all cells are 1 or 0. No branch depends on which, since that is noise.
   bool read_bits(Table::Cells cells, std::size_t first, std::size_t last, const Tick* ticks,
                  Column& column) {
-    changed_.resize(last + 1);
-    std::uint32_t* end = changed_.data();
-    char before = 0;
+    flips_.resize(last + 1);
+    Tick* end = flips_.data();
+    const std::string_view opening = cells[first];
+    char before = opening == "1" ? '1' : '0';
     for (std::size_t row = first; row < last; ++row) {
       const std::string_view text = cells[row];
       if (text.size() != 1 || (text[0] | 1) != '1') return false;
-      *end = static_cast<std::uint32_t>(row);
+      *end = ticks[row];
       end += static_cast<std::size_t>(std::exchange(before, text[0]) != text[0]);
     }
-    for (const std::uint32_t row : std::span(changed_.data(), end)) {
-      column.set(ticks[row], Value::truth(cells[row][0] == '1'));
-    }
+    column.set(ticks[first], Value::truth(opening == "1"));
+    column.flip({flips_.data(), end});
     return true;
   }
 
@@ -260,7 +260,7 @@ class CsvReader {
   std::vector<Recording::Series> blank_;
   std::vector<Value> firsts_;
 
-  std::vector<std::uint32_t> changed_;
+  std::vector<Tick> flips_;
   std::vector<double> reals_;
   bool has_reserved_ = false;
 };

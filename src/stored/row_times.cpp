@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/endian/conversion.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -12,6 +13,12 @@ namespace {
 Tick power_of_ten(std::size_t places) { return static_cast<Tick>(Decimal::powers_of_ten[places]); }
 
 bool differ_by_rounding(double a, double b) { return std::abs(a - b) <= 4e-16 * std::abs(a); }
+
+// Eight bytes of a table's text, the first in the lowest bits.
+using Letters = std::uint64_t;
+Letters letters_at(const char* text) {
+  return boost::endian::load_little_u64(reinterpret_cast<const unsigned char*>(text));
+}
 
 }  // namespace
 
@@ -45,8 +52,25 @@ std::size_t RowTimes::follow_beat(std::size_t first, std::size_t last) {
   Tick* const ticks = batch_.data();
   Tick latest = latest_;
   std::size_t row = first;
-  for (; row < last && ticks_of(cells.decimal(row)) == latest + beat; ++row) {
-    ticks[row] = latest += beat;
+  while (row < last) {
+    const std::optional<Decimal> time = cells.decimal(row);
+    if (ticks_of(time) != latest + beat) break;
+    const std::string_view text = cells[row];
+    ticks[row++] = latest += beat;
+    // Until its last digit overflows, the text of the next time is known, and needs no parsing.
+    if (beat != factors_[time->places] || text.size() > sizeof(Letters) || text.front() == '-' ||
+        text.back() < '0' || beat > (largest_tick - latest) / 10) {
+      continue;
+    }
+    const std::size_t last_bits = 8 * (text.size() - 1);
+    const Letters mask = ~Letters{0} >> (56 - last_bits);
+    Letters expected = letters_at(text.data()) & mask;
+    for (const std::size_t end = std::min(last, row + ('9' - text.back())); row < end; ++row) {
+      expected += Letters{1} << last_bits;
+      const std::string_view next = cells[row];
+      if (next.size() != text.size() || (letters_at(next.data()) & mask) != expected) break;
+      ticks[row] = latest += beat;
+    }
   }
   rows_ += row - first;
   latest_ = latest;

@@ -45,6 +45,28 @@ std::uint64_t marks_at(const char* text, char separator) {
   return marks;
 }
 
+// For at least how many bytes, of at most `room`, the text has the same marks as `distance` bytes
+// earlier. Here `#` is one too, since it may begin a comment.
+std::size_t same_marks(const char* text, std::size_t distance, std::size_t room, char separator) {
+  using Bytes [[gnu::vector_size(16)]] = unsigned char;
+  const auto marks = [&](const char* at) {
+    Bytes bytes;
+    std::memcpy(&bytes, at, sizeof bytes);
+    const auto is_text = (bytes > '#') & (bytes != static_cast<unsigned char>(separator));
+    return bytes | std::bit_cast<Bytes>(is_text);
+  };
+  for (std::size_t at = 0; at < room; at += stride) {
+    Bytes differences{};
+#pragma GCC unroll 4
+    for (std::size_t i = at; i < at + stride; i += sizeof(Bytes)) {
+      differences |= marks(text + i) ^ marks(text + i - distance);
+    }
+    const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(differences);
+    if ((halves[0] | halves[1]) != 0) return at;
+  }
+  return room;
+}
+
 }  // namespace
 
 Table::Table(Sources& sources, std::string path, Span named_at, const TableHints& hints)
@@ -144,18 +166,45 @@ std::optional<std::size_t> Table::find(std::string_view name) const {
 
 std::size_t Table::next_batch() {
   row_ = rows_ = 0;
+  split_plain(1);
+  if (rows_ == 1) repeat_row();
   do {
-    split_plain();
+    split_plain(lines_.size());
   } while (rows_ < lines_.size() && split_any());
   return rows_;
 }
 
+// The fastest way, for as long as rows have their marks just where the first of the batch has them,
+// as they do when a program prints a fixed number of decimals.
+void Table::repeat_row() {
+  const std::size_t length = at_ - starts_[0];
+  const std::size_t room = std::min((lines_.size() - 1) * length, filled_ - at_);
+  const std::size_t count = same_marks(buffer_.data() + at_, length, room, separator_) / length;
+  const auto shift = static_cast<std::uint32_t>(length);
+  const std::size_t row_size = 2 * width_;
+  std::uint32_t* const bounds = bounds_.data();
+  for (std::size_t i = 0; i < count * row_size; i += 2) {
+    // Both ends of a cell move in one addition.
+    std::uint64_t ends = 0;
+    std::memcpy(&ends, bounds + i, sizeof ends);
+    ends += shift * std::uint64_t{0x1'0000'0001};
+    std::memcpy(bounds + i + row_size, &ends, sizeof ends);
+  }
+  const std::size_t line = next_line_;
+  for (std::size_t row = 1; row <= count; ++row) {
+    starts_[row] = starts_[row - 1] + shift;
+    lines_[row] = line + row - 1;
+  }
+  rows_ += count;
+  next_line_ += count;
+  at_ += count * length;
+}
+
 // The fast way, for as long as rows have the right number of cells, and no quotes or spare blanks.
-void Table::split_plain() {
+void Table::split_plain(std::size_t most_rows) {
   const char* const text = buffer_.data();
   const char separator = separator_;
   const std::size_t row_size = 2 * width_;
-  const std::size_t most_rows = lines_.size();
   std::size_t rows = rows_;
   std::size_t line = next_line_;
   auto row_start = static_cast<std::uint32_t>(at_);

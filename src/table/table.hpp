@@ -103,7 +103,8 @@ class Table {
   void open(Span named_at);
   void refill();
   void read_header(const TableHints& hints);
-  void split_plain();
+  void repeat_row();
+  void split_plain(std::size_t most_rows);
   bool split_any();
   bool take_row();
   Error misfit() const;

@@ -1,33 +1,27 @@
 #include "trace/column.hpp"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <cstring>
-#include <memory>
 
 #include "trace/gallop.hpp"
 
 namespace ensue {
-namespace {
-
-// Faulting in small pages would take a fifth of the time in which a long table is read.
-template <class Vector>
-void reserve_in_huge_pages(Vector& items, std::size_t count) {
-  constexpr std::size_t page = std::size_t{2} << 20;
-  items.reserve(count);
-  void* first = items.data();
-  std::size_t bytes = count * sizeof items.front();
-  if (std::align(page, page, first, bytes) != nullptr) {
-    madvise(first, bytes / page * page, MADV_HUGEPAGE);
-  }
-}
-
-}  // namespace
 
 void Column::reserve(std::size_t values) {
-  reserve_in_huge_pages(cells_, values + 1);
-  if (!times_.empty()) reserve_in_huge_pages(times_, values);
+  cells_.reserve(values + 1);
+  if (!times_.empty()) times_.reserve(values);
+}
+
+void Column::flip(std::span<const Tick> times) {
+  for (; !times.empty() && (times_.empty() || times[0] == latest_); times = times.subspan(1)) {
+    set(times[0], Value::truth(value(size() - 1).is_false()));
+  }
+  if (times.empty()) return;
+  times_.insert(times_.end(), times.begin(), times.end());
+  Cell cell = cells_.back();
+  cells_.resize(size() + times.size());
+  for (Cell& next : std::span(cells_).last(times.size())) next = cell ^= 1;
+  latest_ = times.back();
 }
 
 void Column::set(std::span<const Tick> times, const double* numbers) {
@@ -65,7 +59,7 @@ void Column::set_off_beat(Tick from, Cell cell) {
     cells_.resize(size() + (gap / beat_) - 1, Cell{cells_.back()});
   } else if (size() > 1) {
     if (times_.empty()) {
-      std::vector<Tick> times;
+      decltype(times_) times;
       times.reserve(cells_.capacity());
       for (std::size_t entry = 1; entry < size(); ++entry) times.push_back(time(entry));
       times_ = std::move(times);

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "model/time.hpp"
+#include "trace/huge_pages.hpp"
 
 namespace ensue {
 
@@ -36,6 +37,8 @@ class Column {
   }
   /// The same for many finite numbers, at times that rise.
   void set(std::span<const Tick> times, const double* numbers);
+  /// It is true or false, and takes the other truth at each of these times, which rise.
+  void flip(std::span<const Tick> times);
   /// Saves copying, for a reader that knows how many values may come.
   void reserve(std::size_t values);
   /// Multiplies every time, for a reader that finds that it needs finer ticks.
@@ -95,8 +98,8 @@ class Column {
   Value atom_;
   std::vector<std::int64_t> large_;
   // An .fm trace has an atom for each value, most of them true just once.
-  absl::InlinedVector<Cell, 3> cells_;
-  std::vector<Tick> times_;  ///< Empty while there is a beat.
+  absl::InlinedVector<Cell, 3, HugePages<Cell>> cells_;
+  std::vector<Tick, HugePages<Tick>> times_;  ///< Empty while there is a beat.
   Tick latest_ = 0;
   Tick beat_ = 0;
 };

@@ -37,5 +37,20 @@ TEST_CASE("a column gives back every kind of value, on a beat or off it") {
   }
 }
 
+TEST_CASE("a column of truths flips at the times that it is given") {
+  std::mt19937_64 random(1);
+  Column column({}, Value::truth(false));
+  std::vector<Tick> times{0};
+  while (times.size() < 400'000)
+    times.push_back(times.back() + 1 + static_cast<Tick>(random() % 6));
+  for (std::size_t i = 0; i < times.size(); i += 100) column.flip(std::span(times).subspan(i, 100));
+  std::size_t wrong = 0;
+  for (std::size_t i = 0; i < times.size(); ++i) {
+    wrong += column.value(column.find(times[i], i)) != Value::truth(i % 2 == 0) ? 1 : 0;
+    wrong += column.value(column.find(times[i] - 1, i)) != Value::truth(i % 2 != 0) ? 1 : 0;
+  }
+  CHECK(wrong == 0);
+}
+
 }  // namespace
 }  // namespace ensue

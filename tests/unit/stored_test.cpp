@@ -54,6 +54,30 @@ std::string stored_csv(const std::string& declarations, const std::string& text)
 
 }  // namespace
 
+TEST_CASE("rows of one width read as they do with ragged cells") {
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 30; ++round) {
+    std::string even = "time,p,x,note\n";
+    std::string ragged = even;
+    const char* const ending = round % 3 == 0 ? "\r\n" : "\n";
+    for (int row = 0, time = 95; row < 3000; ++row, time += random() % 500 == 0 ? 2 : 1) {
+      const std::uint64_t luck = random() % 400;
+      const std::string when =
+          round % 2 == 0 ? std::to_string(time) : fmt::format("{:.1f}", time / 10.0);
+      std::string line = fmt::format("{},{},0.{},", when, random() % 2, 10 + (random() % 90));
+      if (luck == 0) line[0] = '#';
+      if (luck == 1) line.replace(line.size() - 5, 4, "\"12\"");
+      if (luck == 2) line.replace(line.size() - 7, 6, ",0.125");
+      if (luck == 0) line[1] = ' ';
+      even += line + 'a' + ending;
+      ragged += line + std::string(1 + (row % 2), 'a') + ending;
+    }
+    const std::string expected = stored_text("state p\nstate x: real", "t.csv", ragged);
+    CHECK(expected.size() > 10'000);
+    CHECK(stored_text("state p\nstate x: real", "t.csv", even) == expected);
+  }
+}
+
 TEST_CASE("stored: every format gives back the run") {
   const std::string model = R"(
 time from 0 to 2.25 step 0.5
