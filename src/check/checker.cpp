@@ -91,6 +91,7 @@ Measurement Checker::measure(const Measure& measure, const Tallies& tallies) {
 
 Diagnostics Checker::add_to(Tallies& tallies, ExprId whole, Period part) {
   for (Tally& tally : tallies) {
+    if (tally.is_settled()) continue;
     Diagnostics errors = attempt({whole, {}, part}, [&](Judge& judge) {
       // Finer ticks may be called for halfway, and then the part is gone through again.
       Tally longer = tally;

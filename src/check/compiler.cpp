@@ -69,7 +69,9 @@ const Formula* Compiler::build(ExprId id, Mode mode) {
   }
   const bool is_quantifier = node.op == Op::exists || node.op == Op::forall;
   if (!is_quantifier && !is_temporal(node.op)) {
-    return add({Formula::Kind::leaf, id, sense, free(id)});
+    Formula leaf{Formula::Kind::leaf, id, sense, free(id)};
+    if (is_inequality(node.op)) find_sums(id, leaf.sums);
+    return add(std::move(leaf));
   }
   const bool is_universal =
       node.op == Op::forall || node.op == Op::always || node.op == Op::historically;
@@ -96,6 +98,7 @@ const Formula* Compiler::temporal(ExprId id, Mode mode) {
   result.left = node.operands[formulas];
   if (node.operands.size() > formulas + 1) result.right = node.operands[formulas + 1];
   result.scope = scope(std::span(node.operands).first(formulas), now(), free(id));
+  if (formulas == 1) result.level = level_for_goal(result);
   return add(std::move(result));
 }
 

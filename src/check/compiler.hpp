@@ -66,6 +66,9 @@ class Compiler : public Dependence {
   const Formula* search(const Pool& pool);
   const Formula* search_connected(const Pool& pool);
   const Formula* split(const Pool& pool);
+  const Formula* by_cases(const Formula& conjunct);
+  const Formula* resensed(const Formula& formula, bool is_negated_too);
+  const Level* level_for_goal(const Formula& temporal);
   Level& open_level(Pool& pool, bool may_table);
   void attach_values(Level& level, Pool& pool);
   void sort_conjuncts(Level& level, const Formulas& conjuncts);
@@ -73,6 +76,7 @@ class Compiler : public Dependence {
   bool is_local(const Level& level, const Formula& conjunct);
   void find_shortcut(Level& level);
   ExprId extreme_in(const Level& level, ExprId id, bool may_be_absolute);
+  void find_sums(ExprId id, std::vector<ExprId>& sums);
   bool is_own(const Level& level, ExprId id);
   Trend slope(const Formula& formula, VariableId axis);
 

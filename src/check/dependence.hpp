@@ -84,6 +84,7 @@ inline bool meet(const VariableSet& a, const VariableSet& b) {
 }
 
 constexpr bool is_frame(Op op) { return op == Op::at || op == Op::at_interval || op == Op::in_run; }
+constexpr bool is_inequality(Op op) { return op >= Op::less && op <= Op::greater_equal; }
 constexpr bool is_comparison(Op op) { return op >= Op::less && op <= Op::identical; }
 
 }  // namespace ensue::checking

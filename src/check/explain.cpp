@@ -234,7 +234,7 @@ class Explainer {
       if (!best || story.time < best->time) best = story;
       return !before.time && !is_timed && story.time;
     });
-    story = best ? std::move(*best) : before;
+    story = best.value_or(before);
     return best.has_value();
   }
 

@@ -69,7 +69,8 @@ struct Level {
 
   bool is_tabled = false;
   VariableSet keys = {};  ///< What the table depends on.
-  /// The one other conjunct does best where this is highest or lowest.
+  /// The one other conjunct, or the term of a `min` or `max`, does best where this is highest or
+  /// lowest.
   ExprId extreme = none;
   /// One of the others says that `joined`, of this level, equals `partner`, from outside.
   const Formula* join = nullptr;
@@ -101,7 +102,10 @@ struct Formula {
   Grade grade = Grade::no;
   ExprId left = none;
   ExprId right = none;
+  /// Of a temporal operator, if it has one: a level along the current time, for its goal.
   const Level* level = nullptr;
+  /// Of an inequality: the sums with each of which it moves one way, so that estimates may do.
+  std::vector<ExprId> sums = {};
   Scope scope = {};
   bool is_loose = false;  ///< Besides the current time, it depends on a loose variable.
 };

@@ -41,10 +41,13 @@ void Judge::make_room(std::size_t items) {
   remembered_ = items;
 }
 
-void Judge::report_progress(double share) {
+void Judge::report_progress(double share, std::size_t work) {
   constexpr std::size_t work_between_reports = 1 << 14;
   if (depth_ == 1) share_ = share;
-  if (++work_ % work_between_reports == 0 && progress) progress(share_);
+  work_ += work;
+  if (work_ < work_between_reports) return;
+  work_ = 0;
+  if (progress) progress(share_);
 }
 
 Grade Judge::grade_of(Value given, Sense sense) {
@@ -67,10 +70,26 @@ Grade Judge::grade_all(const Formulas& conjuncts, Grade ceiling) {
   return ceiling;
 }
 
+// What comes out the same for every estimate, high or low, does so for the true sums.
+Grade Judge::grade_by_estimates(const Formula& leaf) {
+  const Restorer restorer(leaning_);
+  leaning_ = {leaf.sums};
+  const Value first = value(leaf.expr);
+  if (!leaning_.was_used) return grade_of(first, leaf.sense);
+  bool is_settled = first.is(Kind::truth);
+  while (is_settled && ++leaning_.high < 1U << leaf.sums.size()) {
+    is_settled = value(leaf.expr) == first;
+  }
+  leaning_ = {};
+  return grade_of(is_settled ? first : value(leaf.expr), leaf.sense);
+}
+
 Grade Judge::grade(const Formula& formula) {
   switch (formula.kind) {
     case Formula::Kind::constant: return formula.grade;
-    case Formula::Kind::leaf: return grade_of(value(formula.expr), formula.sense);
+    case Formula::Kind::leaf:
+      if (!formula.sums.empty()) return grade_by_estimates(formula);
+      return grade_of(value(formula.expr), formula.sense);
     case Formula::Kind::at_most: {
       static const Expr at_most{.op = Op::less_equal, .operands = {none, none}};
       const Value left = value(formula.left);

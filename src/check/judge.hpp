@@ -75,6 +75,12 @@ class Judge : public Finder {
     std::int64_t to;
     Grade ceiling = Grade::yes;  ///< Less, if a bound has no definite value.
   };
+  /// Asks for some sums to be estimated: too high if their bit is set, and otherwise too low.
+  struct Leaning {
+    std::span<const ExprId> sums;
+    unsigned high = 0;
+    bool was_used = false;
+  };
   /// Gives a level's variables back their values, as it may be running further out too.
   class Borrower {
    public:
@@ -92,14 +98,18 @@ class Judge : public Finder {
   Key key_of(const void* thing, const VariableSet& variables);
   /// Counts what is about to be remembered, and forgets all else if there is too much.
   void make_room(std::size_t items);
-  void report_progress(double share);
+  void report_progress(double share, std::size_t work = 1);
   Grade grade_all(const Formulas& conjuncts, Grade ceiling = Grade::yes);
+  Grade grade_by_estimates(const Formula& leaf);
   Grade grade_temporal(const Formula& formula);
 
   Signal signal(const Formula& formula, Period period);
   Signal signal_by_steps(const Formula& formula, Period period);
   std::optional<Signal> signal_of_column(const Formula& leaf, Period period);
   Signal signal_over_sort(const Formula& exists, Period period);
+  Signal signal_of_goal(const Formula& temporal, Period period, Period shared);
+  Grade best_of_goal(const Formula& temporal, Period period);
+  std::shared_ptr<Table> table_of_goal(const Formula& temporal);
   Signal signal_of_temporal(const Formula& formula, Period period);
   std::shared_ptr<Course> course(const Formula& temporal, Period whole);
   Window window_of(const Formula& temporal);
@@ -109,6 +119,7 @@ class Judge : public Finder {
   Grade search_by_scan(const Level& level, Grade ceiling);
   Grade search_table(const Level& level);
   Grade search_shelf(const Level& level, const Table& table, Table::Shelf shelf, Places places);
+  void add_row(const Level& level, Table& table, std::int64_t from, Grade grade);
   void go_to_row(const Level& level, const Table& table, std::size_t row, std::int64_t index);
   std::shared_ptr<Table> table_of(const Level& level);
   Grid grid_of(const Level& level);
@@ -127,10 +138,14 @@ class Judge : public Finder {
   Value fold(ExprId id, const std::vector<const Level*>& levels);
   Grade each_binding(std::span<const Level* const> levels, absl::FunctionRef<void()> visit);
   std::optional<Value> aggregate_by_totals(ExprId id, const Level& level);
+  std::optional<Value> extreme_by_totals(ExprId id, const Level& level, const Totals& totals,
+                                         std::size_t from, std::size_t to);
+  double sum_by_totals(ExprId id, const Totals& totals, std::size_t from, std::size_t to);
   std::shared_ptr<Totals> totals_of(ExprId id, const Level& level);
   Value failure_of(Grade grade, ExprId where) const;
   Value measure(ExprId id);
 
+  Leaning leaning_;
   Value absence_;
   Value fault_;
   Memory<Value> known_;

@@ -20,7 +20,24 @@ const Formula& within_frames(const Formula& formula) {
   return formula.kind == Formula::Kind::frame ? within_frames(*formula.members[0]) : formula;
 }
 
-bool is_inequality(Op op) { return op >= Op::less && op <= Op::greater_equal; }
+Formulas conjuncts_in(const Formula* formula) {
+  return formula->kind == Formula::Kind::all ? formula->members : Formulas{formula};
+}
+
+// Whether it searches through the values of one atom.
+bool takes_from_atom(const Formula& formula) {
+  return formula.kind == Formula::Kind::exists &&
+         formula.level->sources[0].kind == Source::Kind::atom;
+}
+
+// Whether the number moves one way with this operand, while the others stay as they are.
+bool is_monotone_in(const Expr& node, ExprId operand) {
+  const bool is_division = node.op == Op::divide || node.op == Op::exact_divide;
+  return (node.op >= Op::negate && node.op <= Op::multiply) ||
+         (is_division && operand == node.operands[0]) || node.op == Op::to_real ||
+         (node.op >= Op::minimum && node.op <= Op::truncate) || node.op == Op::finite ||
+         node.op == Op::canonical || node.op == Op::exact_time;
+}
 
 }  // namespace
 
@@ -50,16 +67,60 @@ const Formula* Compiler::search(const Pool& pool) {
   return connect(Formula::Kind::all, members);
 }
 
+// Turns a formula upside down; and if it is negated too, only what is neither true nor false.
+const Formula* Compiler::resensed(const Formula& formula, bool is_negated_too) {
+  Formula result = formula;
+  result.sense = {formula.sense.is_negated != is_negated_too, !formula.sense.is_mirrored};
+  if (formula.kind == Formula::Kind::frame) {
+    result.members = {resensed(*formula.members[0], is_negated_too)};
+  } else if (formula.kind != Formula::Kind::leaf) {
+    result = {Formula::Kind::mirror, formula.expr, result.sense, formula.free, {&formula}};
+  }
+  return add(std::move(result));
+}
+
+// An atom has one value at a time. So "none of its values is good" means that it has none, or that
+// it has a bad one; and a bad one is something that a table can find.
+const Formula* Compiler::by_cases(const Formula& conjunct) {
+  if (conjunct.kind != Formula::Kind::mirror || !takes_from_atom(*conjunct.members[0])) {
+    return &conjunct;
+  }
+  const Formula& good = *conjunct.members[0];
+  const Source& source = good.level->sources[0];
+  const Expr& read = model()[source.expr];
+  const auto atom = std::ranges::find(good.members, source.leaf,
+                                      [](const Formula* part) { return &within_frames(*part); });
+  if (read.op != Op::has_value || model()[read.operands.back()].op != Op::variable ||
+      meet(pattern_variables(model(), arguments_of(read)), VariableSet(source.variables)) ||
+      atom == good.members.end() || good.members.size() == 1) {
+    return &conjunct;
+  }
+  const VariableSet outside = (*atom)->free.without(VariableSet(source.variables));
+  Formulas cases{resensed(*search({source.variables, {*atom}, outside}), false)};
+  for (const Formula* test : good.members) {
+    if (test == *atom) continue;
+    const Formulas bad{resensed(**atom, true), resensed(*test, false)};
+    cases.push_back(search({source.variables, bad, good.free}));
+  }
+  return connect(Formula::Kind::any, cases);
+}
+
 // "There is a time with A or B" is two searches, each of which may have a shortcut.
 const Formula* Compiler::split(const Pool& pool) {
   const VariableSet unbound(pool.variables);
   const auto is_axis_here = [&](VariableId variable) { return is_axis(variable); };
-  if (std::ranges::count_if(pool.variables, is_axis_here) != 1) return nullptr;
-  const auto is_choice = [&](const Formula* conjunct) {
-    return conjunct->kind == Formula::Kind::any && has_loose(conjunct->free.without(unbound));
-  };
-  if (std::ranges::count_if(pool.conjuncts, is_choice) != 1) return nullptr;
-  const auto choice = std::ranges::find_if(pool.conjuncts, is_choice);
+  if (std::ranges::none_of(pool.variables, is_axis_here)) return nullptr;
+  auto choice = pool.conjuncts.end();
+  const Formula* cases = nullptr;
+  for (auto next = pool.conjuncts.begin(); next != pool.conjuncts.end(); ++next) {
+    if (!has_loose((*next)->free.without(unbound))) continue;
+    const Formula* const candidate = by_cases(**next);
+    if (candidate->kind != Formula::Kind::any) continue;
+    if (cases != nullptr) return nullptr;
+    choice = next;
+    cases = candidate;
+  }
+  if (cases == nullptr) return nullptr;
   const auto needs_source = [&](VariableId variable) {
     const auto mentions = [&](const Formula* other) {
       return other != *choice && other->free.contains(variable);
@@ -69,11 +130,13 @@ const Formula* Compiler::split(const Pool& pool) {
   };
   if (std::ranges::any_of(pool.variables, needs_source)) return nullptr;
   Formulas branches;
-  for (const Formula* member : (*choice)->members) {
+  for (const Formula* member : cases->members) {
     Pool branch = pool;
     branch.conjuncts.erase(branch.conjuncts.begin() + (choice - pool.conjuncts.begin()));
-    const Formulas parts = member->kind == Formula::Kind::all ? member->members : Formulas{member};
-    branch.conjuncts.insert(branch.conjuncts.end(), parts.begin(), parts.end());
+    const bool opens = takes_from_atom(*member);
+    if (opens) std::ranges::copy(member->level->variables, std::back_inserter(branch.variables));
+    std::ranges::copy(opens ? member->members : conjuncts_in(member),
+                      std::back_inserter(branch.conjuncts));
     branches.push_back(search(branch));
   }
   return connect(Formula::Kind::any, branches);
@@ -86,7 +149,7 @@ const Formula* Compiler::search_connected(const Pool& pool) {
   const Formula* body = search(inner);
   const Binder binder = binders_.at(level.variables[0]);
   Formula result{Formula::Kind::exists, binder.expr, binder.sense, level.keys};
-  result.members = body->kind == Formula::Kind::all ? body->members : Formulas{body};
+  result.members = conjuncts_in(body);
   add_all(result.free, body->free.without(VariableSet(level.variables)));
   result.level = &level;
   sort_conjuncts(level, result.members);
@@ -108,7 +171,12 @@ const std::vector<const Level*>& Compiler::levels_of(ExprId aggregate) {
     sort_conjuncts(level, take_complete(pool.conjuncts, pool.variables));
     levels.push_back(&level);
     if (node.op == Op::count) continue;
-    const VariableSet outside = free(node.operands[1]).without(VariableSet(node.locals));
+    const bool seeks_extreme = node.op == Op::least || node.op == Op::greatest;
+    if (seeks_extreme && node.locals.size() == 1 && !is_own(level, node.operands[1])) {
+      level.extreme = extreme_in(level, node.operands[1], node.op == Op::greatest);
+    }
+    const ExprId kept = level.extreme == none ? node.operands[1] : level.extreme;
+    const VariableSet outside = free(kept).without(VariableSet(node.locals));
     level.is_tabled = level.is_tabled && !has_loose(outside);
     add_all(level.keys, outside);
   }
@@ -277,15 +345,48 @@ ExprId Compiler::extreme_in(const Level& level, ExprId id, bool may_be_absolute)
   const auto varies = [&](ExprId operand) { return meet(free(operand), own); };
   if (std::ranges::count_if(node.operands, varies) != 1) return none;
   const ExprId part = *std::ranges::find_if(node.operands, varies);
-  const bool is_division = node.op == Op::divide || node.op == Op::exact_divide;
-  const bool is_monotone = (node.op >= Op::negate && node.op <= Op::multiply) ||
-                           (is_division && part == node.operands[0]) || node.op == Op::to_real ||
-                           (node.op >= Op::minimum && node.op <= Op::truncate) ||
-                           node.op == Op::finite || node.op == Op::canonical;
-  if (is_monotone || (node.op == Op::absolute && may_be_absolute)) {
+  if (is_monotone_in(node, part) || (node.op == Op::absolute && may_be_absolute)) {
     return extreme_in(level, part, false);
   }
   return none;
+}
+
+void Compiler::find_sums(ExprId id, std::vector<ExprId>& sums) {
+  constexpr std::size_t most_sums = 3;
+  const auto descend = [&](const auto& self, ExprId part) -> void {
+    const Expr& node = model()[part];
+    if ((node.op == Op::sum || node.op == Op::mean) && has_loose(free(part))) {
+      std::size_t uses = 0;
+      walk(model(), id, [&](ExprId other) { uses += other == part ? 1 : 0; });
+      if (uses == 1 && sums.size() < most_sums) sums.push_back(part);
+    }
+    for (const ExprId operand : node.operands) {
+      const bool is_read = is_frame(node.op) && operand == node.operands[0];
+      if (part == id || is_read || is_monotone_in(node, operand)) self(self, operand);
+    }
+  };
+  descend(descend, id);
+}
+
+// For a goal such as `level < V`, which is sought again and again with other values of V.
+const Level* Compiler::level_for_goal(const Formula& temporal) {
+  const Formula& goal = *temporal.members[0];
+  if (!goal.is_loose) return nullptr;
+  Level level{{{Source::Kind::axis, {now()}}}, {now()}};
+  if (takes_from_atom(goal)) {
+    level.sources.push_back(goal.level->sources[0]);
+    std::ranges::copy(goal.level->variables, std::back_inserter(level.variables));
+  }
+  const VariableSet own(level.variables);
+  for (const Formula* part : takes_from_atom(goal) ? goal.members : conjuncts_in(&goal)) {
+    (has_loose(part->free.without(own)) ? level.others : level.local).push_back(part);
+  }
+  for (const VariableId variable : temporal.free) {
+    if (!is_loose(variable)) level.keys.add(variable);
+  }
+  find_shortcut(level);
+  if (level.extreme == none || level.join != nullptr) return nullptr;
+  return &levels_.emplace_back(std::move(level));
 }
 
 void Compiler::find_shortcut(Level& level) {

@@ -1,6 +1,10 @@
 #include "check/monitor.hpp"
 
+#include <cmath>
+
 #include "check/checker.hpp"
+#include "check/foresight.hpp"
+#include "engine/choice.hpp"
 
 namespace ensue {
 namespace {
@@ -68,25 +72,25 @@ class Monitor::Watch final : public TraceKeeper {
         changes_in_part_(changes_in_part),
         checker_(model, {[this](std::uint32_t) -> const Trace& { return own_; }}),
         is_stored_(model.states.size()) {
-    for (const Measure& measure : model.measures) measures_.push_back(plan(measure.value, false));
+    for (const Measure& measure : model.measures) jobs_.push_back(plan(measure.value, false));
     for (const Property& property : model.properties) {
-      properties_.push_back(property.formula == none ? Job() : plan(property.formula, true));
+      jobs_.push_back(property.formula == none ? Job() : plan(property.formula, true));
+      jobs_.back().property = &property;
     }
   }
 
   void begin(const Clock& clock) override {
     TraceKeeper::begin(clock);
-    done_ = clock.start;
+    done_ = held_ = clock.start;
+    review_needs();
   }
 
-  Tick next_wanted(Tick now) const override {
-    if (wants_every_step_) return now;
-    const Tick last = own_.clock.start_of(own_.clock.steps() - 1);
-    return now <= last ? last : never;
-  }
+  Tick next_wanted(Tick now) const override { return std::max(now, wanted_from_); }
 
   void hold(Tick from, Tick to) override {
     TraceKeeper::hold(from, to);
+    held_ = to;
+    ++holds_;
     if (!has_streams_ || changes() < next_part_) return;
     next_part_ = changes() + std::max(changes_in_part_, 4 * width());
     digest(to);
@@ -98,26 +102,55 @@ class Monitor::Watch final : public TraceKeeper {
 
   void finish() override { digest(own_.clock.end); }
 
+  void look_ahead(const RunOptions& options, double share) {
+    constexpr double nanoseconds_to_watch = 25;
+    const auto watched = static_cast<double>(changes() + holds_);
+    const double left = nanoseconds_to_watch * watched * (1 - share) / share;
+    // Early estimates are rough, so one that has grown gets another chance.
+    if (stores_history_ || options.engine == Engine::events || !(left > least_left_)) return;
+    least_left_ = 4 * left;
+    digest(held_);
+    std::vector<ExprId> open;
+    for (const Job& job : jobs_) {
+      if (first_need(job) == never) continue;
+      if (job.is_invariant) open.push_back(job.expr);
+      for (const checking::Tally& tally : job.tallies) open.push_back(tally.id);
+    }
+    if (open.empty()) return;
+    const checking::Foresight seen = checking::foresee(model_, open, options, left);
+    for (Job& job : jobs_) {
+      if (const auto end = seen.holds_until.find(job.expr); end != seen.holds_until.end()) {
+        job.holds_until = end->second;
+      }
+      for (checking::Tally& tally : job.tallies) {
+        if (seen.measures.contains(tally.id)) tally.settle(seen.measures.at(tally.id));
+      }
+    }
+    has_no_error_ = seen.has_reached_end;
+    if (has_no_error_ || !seen.holds_until.empty()) least_left_ = INFINITY;
+    review_needs();
+  }
+
+  bool has_seen_enough() const { return has_no_error_ && wanted_from_ == never; }
+
   Results results(Evidence evidence) {
     evidence.trace = [this, named = evidence.trace](std::uint32_t run) -> const Trace& {
       return run == none ? own_ : named(run);
     };
     Checker checker(model_, evidence);
     Results all;
-    for (std::size_t i = 0; i < measures_.size(); ++i) {
-      const Job& job = measures_[i];
-      all.measurements.push_back(job.errors.empty()
-                                     ? checker.measure(model_.measures[i], job.tallies)
-                                     : Measurement{&model_.measures[i], {}, job.errors});
-    }
-    for (std::size_t i = 0; i < properties_.size(); ++i) {
-      const Job& job = properties_[i];
-      const Property& property = model_.properties[i];
-      if (!job.errors.empty()) {
+    for (std::size_t i = 0; i < jobs_.size(); ++i) {
+      const Job& job = jobs_[i];
+      if (job.property == nullptr) {
+        all.measurements.push_back(job.errors.empty()
+                                       ? checker.measure(model_.measures[i], job.tallies)
+                                       : Measurement{&model_.measures[i], {}, job.errors});
+      } else if (!job.errors.empty()) {
         all.findings.push_back(
-            {.property = &property, .verdict = Verdict::error, .errors = job.errors});
+            {.property = job.property, .verdict = Verdict::error, .errors = job.errors});
       } else {
-        all.findings.push_back(job.so_far ? *job.so_far : checker.judge(property, job.tallies));
+        all.findings.push_back(job.so_far ? *job.so_far
+                                          : checker.judge(*job.property, job.tallies));
       }
     }
     return all;
@@ -127,7 +160,9 @@ class Monitor::Watch final : public TraceKeeper {
   struct Job {
     ExprId expr = none;
     bool is_invariant = false;
+    const Property* property = nullptr;
     std::optional<Finding> so_far = {};
+    Tick holds_until = INT64_MIN;  ///< As foreseen.
     Tallies tallies = {};
     Diagnostics errors = {};
   };
@@ -136,36 +171,56 @@ class Monitor::Watch final : public TraceKeeper {
     Streaming streaming(checker_.compiler);
     Job job{expr, is_property && streaming.is_invariant(expr)};
     if (job.is_invariant || streaming.is_made_of_measures(expr, job.tallies)) {
-      const auto is_final = [&](const auto& tally) { return model_[tally.id].op == Op::final; };
-      wants_every_step_ |= job.is_invariant || !std::ranges::all_of(job.tallies, is_final);
       has_streams_ = true;
       return job;
     }
     checker_.compiler.for_each_read(expr, [&](ExprId read, ExprId run) {
       if (run != none) return;
       is_stored_[model_[read].ref] = true;
-      wants_every_step_ = true;
+      stores_history_ = true;
     });
     return {expr};
   }
 
-  void digest(Tick until) {
-    const checking::Period part{std::exchange(done_, until), until};
-    if (part.is_empty()) return;
-    for (std::vector<Job>* jobs : {&measures_, &properties_}) {
-      for (Job& job : *jobs) {
-        if (job.errors.empty()) job.errors = checker_.add_to(job.tallies, job.expr, part);
-      }
+  // The time from which on it must see the run.
+  Tick first_need(const Job& job) const {
+    const Clock& clock = own_.clock;
+    if (job.is_invariant) {
+      if (!job.so_far || job.so_far->is_vacuous) return clock.start;
+      const bool is_decided = job.so_far->verdict == Verdict::fails || job.holds_until >= clock.end;
+      return is_decided ? never : std::max(clock.start, job.holds_until);
     }
-    for (std::size_t i = 0; i < properties_.size(); ++i) {
-      std::optional<Finding>& so_far = properties_[i].so_far;
-      if (!properties_[i].is_invariant || (so_far && so_far->verdict == Verdict::fails)) continue;
-      Finding next = checker_.judge(model_.properties[i], {}, part, !so_far || so_far->is_vacuous);
+    Tick first = never;
+    for (const checking::Tally& tally : job.tallies) {
+      if (tally.is_settled() || !job.errors.empty()) continue;
+      const bool is_final = model_[tally.id].op == Op::final;
+      first = std::min(first, is_final ? clock.start_of(clock.steps() - 1) : clock.start);
+    }
+    return first;
+  }
+
+  void review_needs() {
+    wanted_from_ = stores_history_ ? own_.clock.start : never;
+    for (const Job& job : jobs_) wanted_from_ = std::min(wanted_from_, first_need(job));
+  }
+
+  void digest(Tick until) {
+    const Tick from = std::exchange(done_, until);
+    for (Job& job : jobs_) {
+      const checking::Period part{std::max(from, first_need(job)), until};
+      if (part.is_empty()) continue;
+      if (!job.is_invariant) {
+        job.errors = checker_.add_to(job.tallies, job.expr, part);
+        continue;
+      }
+      std::optional<Finding>& so_far = job.so_far;
+      Finding next = checker_.judge(*job.property, {}, part, !so_far || so_far->is_vacuous);
       // A failure goes before an error, as false does in any conjunction.
       if (!so_far || so_far->verdict == Verdict::holds || next.verdict == Verdict::fails) {
         so_far = std::move(next);
       }
     }
+    review_needs();
   }
 
   Trace& own_;
@@ -174,11 +229,15 @@ class Monitor::Watch final : public TraceKeeper {
   std::size_t next_part_ = changes_in_part_;
   Checker checker_;
   std::vector<bool> is_stored_;  ///< By state.
-  std::vector<Job> measures_;
-  std::vector<Job> properties_;
+  std::vector<Job> jobs_;        ///< The measures, and then the properties.
   bool has_streams_ = false;
-  bool wants_every_step_ = false;
-  Tick done_ = 0;
+  bool stores_history_ = false;
+  bool has_no_error_ = false;
+  double least_left_ = starting_llvm;  ///< Nanoseconds of watching that are worth a look ahead.
+  std::size_t holds_ = 0;
+  Tick wanted_from_ = never;
+  Tick held_ = 0;
+  Tick done_ = 0;  ///< What has been digested.
 };
 
 Monitor::Monitor(const Model& model, std::size_t changes_in_part)
@@ -188,6 +247,12 @@ Monitor::Monitor(const Model& model, std::size_t changes_in_part)
 Monitor::~Monitor() = default;
 
 Observer& Monitor::observer() { return *watch_; }
+
+void Monitor::look_ahead(const RunOptions& options, double share) {
+  watch_->look_ahead(options, share);
+}
+
+bool Monitor::has_seen_enough() const { return watch_->has_seen_enough(); }
 
 Results Monitor::results(const Evidence& evidence) { return watch_->results(evidence); }
 

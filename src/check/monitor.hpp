@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "check/check.hpp"
+#include "engine/simulate.hpp"
 
 namespace ensue {
 
@@ -19,7 +20,12 @@ class Monitor {
 
   /// For one run of the model.
   Observer& observer();
-  /// Once that run is over. The evidence is asked only for named runs.
+  /// Call it as that run goes, with the share that is done. If watching the rest would take longer,
+  /// the monitor runs ahead in machine code, and then watches only what it must still explain.
+  void look_ahead(const RunOptions& options, double share);
+  /// Whether the rest of the run is known to hold no error, and nothing of interest.
+  bool has_seen_enough() const;
+  /// Once that run is over, or it has seen enough. The evidence is asked only for named runs.
   Results results(const Evidence& evidence);
 
  private:

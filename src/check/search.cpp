@@ -173,38 +173,38 @@ Grade Judge::search(const Formula& exists) {
   return graded_[key] = result;
 }
 
+void Judge::add_row(const Level& level, Table& table, std::int64_t from, Grade grade) {
+  Table::Row row{grade, {}, {}, static_cast<std::uint32_t>(table.values.size()), 0, from, 0};
+  for (const VariableId variable : std::span(level.variables).subspan(1)) {
+    table.values.push_back((*this)[variable]);
+  }
+  if (level.joined != none) {
+    const Value joined = value(level.joined);
+    row.joined = Table::sort_of(joined, false);
+    if (row.joined == Table::Sort::ordinary) row.group = canonical(joined).hash();
+  }
+  if (level.extreme != none) {
+    const Value extreme = value(level.extreme);
+    row.extreme = Table::sort_of(extreme, true);
+    table.extremes.push_back(row.extreme == Table::Sort::ordinary ? extreme.as_real() : 0);
+  }
+  table.rows.push_back(row);
+}
+
 std::shared_ptr<Table> Judge::table_of(const Level& level) {
   const Key key = key_of(&level, level.keys);
   if (const auto known = tables_.find(key); known != tables_.end()) return known->second;
   auto table = std::make_shared<Table>();
   const Grid grid = table->grid = grid_of(level);
-  std::vector<Table::Row>& rows = table->rows;
-  std::size_t open_rows = 0;
-  // All the rows of a place last until the nearest horizon of any binding there.
-  const auto close_rows = [&](std::int64_t next) {
-    for (; open_rows < rows.size(); ++open_rows) rows[open_rows].to = next;
-  };
-  const auto add_row = [&](std::int64_t index, Grade result) {
-    Table::Row row{result, {}, {}, static_cast<std::uint32_t>(table->values.size()), 0, index, 0};
-    for (const VariableId variable : std::span(level.variables).subspan(1)) {
-      table->values.push_back((*this)[variable]);
-    }
-    if (level.joined != none) {
-      const Value joined = value(level.joined);
-      row.joined = Table::sort_of(joined, false);
-      if (row.joined == Table::Sort::ordinary) row.group = canonical(joined).hash();
-    }
-    if (level.extreme != none) {
-      const Value extreme = value(level.extreme);
-      row.extreme = Table::sort_of(extreme, true);
-      table->extremes.push_back(row.extreme == Table::Sort::ordinary ? extreme.as_real() : 0);
-    }
-    rows.push_back(row);
+  const auto add = [&](std::int64_t index, Grade result) {
+    add_row(level, *table, index, result);
     return true;
   };
-  table->floor = walk(level, grid, {0, grid.size}, add_row, close_rows);
+  // All the rows of a place last until the nearest horizon of any binding there.
+  table->floor =
+      walk(level, grid, {0, grid.size}, add, [&](std::int64_t next) { table->close_rows(next); });
   table->arrange();
-  make_room(2 * rows.size());
+  make_room(2 * table->rows.size());
   return tables_[key] = table;
 }
 

@@ -29,6 +29,7 @@ void Table::arrange() {
   const auto key = [&](const Row& row) { return std::tuple(rack(row), row.group, row.from); };
   if (!std::ranges::is_sorted(rows, {}, key)) {
     std::vector<std::pair<Row, double>> paired;
+    paired.reserve(rows.size());
     for (std::size_t i = 0; i < rows.size(); ++i) {
       paired.emplace_back(rows[i], extremes.empty() ? 0 : extremes[i]);
     }

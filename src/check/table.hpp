@@ -22,7 +22,7 @@ class Table {
     Sort extreme;
     std::uint32_t values;  ///< Where the level's other variables are, in `values`.
     Hash group;            ///< Of the joined value.
-    std::int64_t from;     ///< Places on the grid.
+    std::int64_t from;     ///< Places on the grid; for the goal of a temporal operator, positions.
     std::int64_t to;
   };
   /// The rows [from, to).
@@ -38,6 +38,10 @@ class Table {
   Grade floor = Grade::no;       ///< If it is more, a source failed, and the rows are not all.
   std::array<std::int64_t, 2> hints = {};
 
+  /// All the rows that have been added since the last call last until here.
+  void close_rows(std::int64_t end) {
+    for (; open_rows_ < rows.size(); ++open_rows_) rows[open_rows_].to = end;
+  }
   /// Call it once all rows are in.
   void arrange();
   /// Of the rows that differ in nothing but their groups and times.
@@ -51,6 +55,7 @@ class Table {
   static Sort sort_of(Value value, bool must_be_number);
 
  private:
+  std::size_t open_rows_ = 0;
   std::vector<Shelf> racks_;
   Maxima<double> highest_;
   Maxima<double, std::greater<>> lowest_;
@@ -66,6 +71,7 @@ struct Totals {
   std::vector<std::int64_t> failures;  ///< The places that give no plain number.
   /// No sum of terms is ever rounded, so one sum may be taken from another.
   bool is_exact = true;
+  double magnitude = 0;  ///< The sum of the sizes of the terms.
   Maxima<double> highest;
   Maxima<double, std::greater<>> lowest;
   std::array<std::int64_t, 2> hints = {};

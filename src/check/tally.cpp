@@ -49,6 +49,7 @@ void Tally::count_in(Position unit) {
 }
 
 Value Tally::result() const {
+  if (settled_) return settled_->is_definite() ? typed(*settled_, node_->type) : Value::absent(id);
   if (failure_.is_failure()) return failure_;
   if (node_->op == Op::duration) return Value::real(length_ == 0 ? 0 : units(length_));
   if (first_) return Value::real(first_->real());

@@ -33,6 +33,9 @@ class Tally {
   }
   /// The positions that come next have this many to a unit of time.
   void count_in(Position unit);
+  /// The result has been worked out elsewhere.
+  void settle(Value result) { settled_ = result; }
+  bool is_settled() const { return settled_.has_value(); }
   Value result() const;
 
  private:
@@ -44,6 +47,7 @@ class Tally {
   const Expr* node_;
   Position unit_ = 0;
   Value result_;  ///< For an average, the value of the latest stretch.
+  std::optional<Value> settled_;
   Value failure_;
   std::optional<Time> first_;
   Position length_ = 0;

@@ -193,6 +193,60 @@ Firsts Judge::firsts(const Formula& formula, Period span) {
   return found;
 }
 
+std::shared_ptr<Table> Judge::table_of_goal(const Formula& temporal) {
+  const Level& level = *temporal.level;
+  const Key key = key_of(&level, level.keys);
+  if (const auto known = tables_.find(key); known != tables_.end()) return known->second;
+  auto table = std::make_shared<Table>();
+  const auto add = [&] {
+    const Grade result = grade_all(level.local);
+    if (result != Grade::no) add_row(level, *table, here.time, result);
+    return true;
+  };
+  std::optional<Borrower> borrower;
+  if (level.sources.size() > 1) borrower.emplace(*this, *temporal.members[0]->level);
+  sweep(period(temporal.scope), [&] {
+    bool goes_on = true;
+    table->floor = std::max(table->floor, bind(level, 1, add, goes_on));
+    table->close_rows(*here.horizon);
+    return true;
+  });
+  table->arrange();
+  make_room(2 * table->rows.size());
+  return tables_[key] = table;
+}
+
+Grade Judge::best_of_goal(const Formula& temporal, Period span) {
+  const Formula& goal = *temporal.members[0];
+  const auto table = temporal.level == nullptr ? nullptr : table_of_goal(temporal);
+  if (!table || table->floor != Grade::no) return firsts(goal, span).best();
+  const Restorer restorer(here);
+  Grade best = Grade::no;
+  for (const Table::Shelf rack : table->racks()) {
+    const Table::Shelf part = table->overlap(rack, span.from, span.to);
+    if (part.from == part.to) continue;
+    if (table->rows[part.from].extreme == Table::Sort::irregular) return firsts(goal, span).best();
+    for (const std::size_t row : {table->highest(part), table->lowest(part)}) {
+      here = {std::max(table->rows[row].from, span.from), nullptr, here.run};
+      best = std::max(best, grade(goal));
+    }
+  }
+  return best;
+}
+
+// Of the times that all windows share, only the best grade matters.
+Signal Judge::signal_of_goal(const Formula& temporal, Period span, Period shared) {
+  const Formula& goal = *temporal.members[0];
+  shared = {std::max(shared.from, span.from), std::min(shared.to, span.to)};
+  if (shared.is_empty()) return signal(goal, span);
+  Signal result = signal(goal, {span.from, shared.from});
+  result.add(shared.from, best_of_goal(temporal, shared));
+  if (const Period rest{shared.to, span.to}; !rest.is_empty()) {
+    result.append(signal(goal, rest), rest);
+  }
+  return result;
+}
+
 Signal Judge::signal_of_temporal(const Formula& formula, Period span) {
   const Window window = window_of(formula);
   const Period whole = period(formula.scope);
@@ -200,38 +254,31 @@ Signal Judge::signal_of_temporal(const Formula& formula, Period span) {
   const bool looks_ahead = formula.kind == Formula::Kind::until;
   const bool is_open_ended = looks_ahead && window.farthest == forever;
   const bool has_kept = formula.members.size() > 1;
+  const Period sought = looks_ahead ? Period{span.from + window.nearest, span.to + window.farthest}
+                                    : Period{span.from - window.farthest, span.to - window.nearest};
+  const Position shift = span.to - 1 - span.from;
+  const bool needs_only_best = !has_kept && (is_open_ended || formula.level != nullptr);
+  const Period shared = needs_only_best ? Period{sought.from + shift, sought.to - shift} : Period{};
   // An operand is what it is within the trace, `before` until it starts, and pending after it.
-  const auto operand = [&](const Formula& member, Period wanted, Grade before) {
+  const auto operand = [&](std::size_t member, Period wanted, Grade before) {
     const Period within{std::max(wanted.from, whole.from), std::min(wanted.to, whole.to)};
-    Signal result;
+    Signal result = member == 0 ? signal_of_goal(formula, within, shared)
+                                : signal(*formula.members[member], within);
     if (wanted.from < whole.from && before != Grade::no) {
+      const Signal inside = std::exchange(result, {});
       result.add(wanted.from, before);
-      if (!within.is_empty()) result.append(signal(member, within), within);
-    } else {
-      result = signal(member, within);
+      if (!within.is_empty()) result.append(inside, within);
     }
     if (wanted.to > whole.to) {
       result.add(std::max(wanted.from, whole.to), is_open_ended ? Grade::no : pending);
     }
     return result;
   };
-  const Period sought = looks_ahead ? Period{span.from + window.nearest, span.to + window.farthest}
-                                    : Period{span.from - window.farthest, span.to - window.nearest};
-  Signal goal;
-  if (is_open_ended && !has_kept) {
-    // Of all that lies ahead of the period's end, only the best matters.
-    const Position rest = std::max(span.to - 1 + window.nearest, whole.from);
-    goal = operand(*formula.members[0], {sought.from, rest}, Grade::no);
-    if (rest <= whole.to || goal.size() == 0) {
-      goal.add(rest, firsts(*formula.members[0], {rest, whole.to}).best());
-    }
-  } else {
-    goal = operand(*formula.members[0], sought, Grade::no);
-  }
+  const Signal goal = operand(0, sought, Grade::no);
   Signal kept;
   if (has_kept) {
     const Period passed = looks_ahead ? Period{span.from, sought.to} : Period{sought.from, span.to};
-    kept = operand(*formula.members[1], passed, Grade::yes);
+    kept = operand(1, passed, Grade::yes);
   }
   Signal result = (looks_ahead ? until : since)(has_kept ? &kept : nullptr, goal, window, span);
   if (!is_open_ended || span.to <= whole.to) return result;
@@ -262,6 +309,8 @@ Grade Judge::grade_temporal(const Formula& formula) {
     return known->signal.grade(known->piece);
   }
   window_of(formula);  // Reading the bounds may bring the horizon forward.
+  // So may the goal, and the shorter the period, the more time its windows share.
+  if (formula.level != nullptr && here.horizon != nullptr) grade(*formula.members[0]);
   const Position until = here.horizon != nullptr ? *here.horizon : here.time + 1;
   const Signal result = signal_of_temporal(formula, {here.time, until});
   expect_change_at(result.end(0));

@@ -1,4 +1,5 @@
 // The part of a Judge that computes aggregates and measures.
+#include <cfloat>
 #include <cmath>
 #include <numeric>
 
@@ -71,12 +72,13 @@ std::shared_ptr<Totals> Judge::totals_of(ExprId id, const Level& level) {
   totals->sums.push_back(0);
   // Multiples of this unit add up exactly, as long as the sum of their sizes fits a double.
   double unit = 1;
-  double magnitude = 0;
+  const ExprId kept = level.extreme != none ? level.extreme : node.operands.back();
   const Grade floor = walk(level, grid, {0, grid.size}, [&](std::int64_t index, Grade result) {
     if (result == Grade::unknown) return true;
     stir(axis);
-    const Value term = node.op == Op::count ? Value::integer(1) : value(node.operands[1]);
-    const bool is_typed = node.type == Type::real || term.is(Kind::integer);
+    const Value term = node.op == Op::count ? Value::integer(1) : value(kept);
+    const bool is_typed =
+        node.type == Type::real || level.extreme != none || term.is(Kind::integer);
     if (result != Grade::yes || !is_typed || Table::sort_of(term, true) != Table::Sort::ordinary) {
       totals->failures.push_back(index);
       return true;
@@ -84,17 +86,49 @@ std::shared_ptr<Totals> Judge::totals_of(ExprId id, const Level& level) {
     const double x = term.as_real();
     constexpr double finest_unit = 0x1p-30;
     while (unit >= finest_unit && std::fmod(x, unit) != 0) unit /= 2;
-    magnitude += std::abs(x);
-    totals->is_exact = unit >= finest_unit && magnitude / unit < 0x1p53;
+    totals->magnitude += std::abs(x);
+    totals->is_exact = unit >= finest_unit && totals->magnitude / unit < 0x1p53;
     totals->places.push_back(index);
     totals->terms.push_back(x);
     totals->sums.push_back(totals->sums.back() + x);
     return true;
   });
-  if (node.op == Op::greatest) totals->highest = Maxima<double>(totals->terms);
-  if (node.op == Op::least) totals->lowest = Maxima<double, std::greater<>>(totals->terms);
+  const bool needs_both = level.extreme != none;
+  if (needs_both || node.op == Op::greatest) totals->highest = Maxima<double>(totals->terms);
+  if (needs_both || node.op == Op::least) totals->lowest = decltype(totals->lowest)(totals->terms);
   make_room(2 * totals->terms.size());
   return totals_[key] = floor == Grade::no ? totals : nullptr;
+}
+
+std::optional<Value> Judge::extreme_by_totals(ExprId id, const Level& level, const Totals& totals,
+                                              std::size_t from, std::size_t to) {
+  const Expr& node = model()[id];
+  Aggregate both(model(), id, {});
+  for (const std::size_t term : {totals.highest.find(from, to), totals.lowest.find(from, to)}) {
+    move_to(level.variables[0], totals.grid, totals.places[term]);
+    const Value candidate = value(node.operands[1]);
+    if (Table::sort_of(candidate, true) != Table::Sort::ordinary) return std::nullopt;
+    both.add(*this, candidate);
+  }
+  return both.result();
+}
+
+// Terms are added from left to right, so the difference of two sums is only an estimate.
+double Judge::sum_by_totals(ExprId id, const Totals& totals, std::size_t from, std::size_t to) {
+  const double difference = totals.sums[to] - totals.sums[from];
+  if (totals.is_exact || from == 0) return difference;
+  constexpr std::size_t few_terms = 4;
+  const auto place = std::ranges::find(leaning_.sums, id);
+  if (place == leaning_.sums.end() || to - from <= few_terms) {
+    constexpr std::size_t terms_in_a_step = 64;
+    report_progress(share_, (to - from) / terms_in_a_step);
+    return std::accumulate(totals.terms.data() + from, totals.terms.data() + to, 0.0);
+  }
+  leaning_.was_used = true;
+  // No addition, in any of the three sums, is off by more than half an epsilon of the magnitude.
+  const double error = 2 * DBL_EPSILON * static_cast<double>(to) * totals.magnitude;
+  const bool is_high = (leaning_.high >> (place - leaning_.sums.begin()) & 1) != 0;
+  return is_high ? difference + error : difference - error;
 }
 
 // Nothing, if the range holds anything that takes a closer look.
@@ -119,12 +153,11 @@ std::optional<Value> Judge::aggregate_by_totals(ExprId id, const Level& level) {
   };
   if (node.op == Op::count) return Value::integer(static_cast<std::int64_t>(to - from));
   if (from == to && node.op >= Op::mean) return Value::absent(id);
+  if (level.extreme != none) return extreme_by_totals(id, level, *totals, from, to);
   if (node.op == Op::greatest) return number(totals->terms[totals->highest.find(from, to)]);
   if (node.op == Op::least) return number(totals->terms[totals->lowest.find(from, to)]);
   if (node.type != Type::real && !totals->is_exact) return std::nullopt;
-  const double* const terms = totals->terms.data();
-  const double sum = totals->is_exact || from == 0 ? totals->sums[to] - totals->sums[from]
-                                                   : std::accumulate(terms + from, terms + to, 0.0);
+  const double sum = sum_by_totals(id, *totals, from, to);
   return number(node.op == Op::mean ? sum / static_cast<double>(to - from) : sum);
 }
 

@@ -112,7 +112,18 @@ Results check_model(const Model& model, const RunOptions& options, const Evidenc
   Audience audience;
   audience.add(monitor.observer());
   if (also != nullptr) audience.add(*also);
-  simulate(Plan(model), options, audience.front());
+  struct SeenEnough {};
+  RunOptions watched = options;
+  watched.progress = [&](double share) {
+    if (options.progress) options.progress(share);
+    monitor.look_ahead(options, share);
+    if (also == nullptr && monitor.has_seen_enough()) throw SeenEnough();
+  };
+  try {
+    simulate(Plan(model), watched, audience.front());
+  } catch (const SeenEnough&) {
+    return monitor.results(named_runs);
+  }
   return monitor.results(named_runs);
 }
 

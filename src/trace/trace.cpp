@@ -101,17 +101,27 @@ ColumnId TraceKeeper::column(StateId state, Values arguments) {
   return kept_of_term_[atom];
 }
 
+// Many values may come between two holds, if another observer wants more times than this one.
+void TraceKeeper::put_off(ColumnId column, Value value) {
+  kept_[column].next = value;
+  if (!std::exchange(kept_[column].is_pending, true)) pending_.push_back(column);
+}
+
 void TraceKeeper::set(ColumnId column, Value value) {
-  pending_.emplace_back(kept_[column].column, value.is(Kind::term) ? translate(value) : value);
+  put_off(column, value.is(Kind::term) ? translate(value) : value);
 }
 
 void TraceKeeper::clear() {
-  pending_.clear();
-  for (const Kept& kept : kept_) pending_.emplace_back(kept.column, kept.fallback);
+  for (ColumnId column = 0; column < kept_.size(); ++column)
+    put_off(column, kept_[column].fallback);
 }
 
 void TraceKeeper::hold(Tick from, Tick /*to*/) {
-  for (const auto& [column, value] : pending_) column->set(from, value);
+  for (const ColumnId column : pending_) {
+    Kept& kept = kept_[column];
+    kept.column->set(from, kept.next);
+    kept.is_pending = false;
+  }
   changes_ += pending_.size();
   pending_.clear();
 }

@@ -17,8 +17,8 @@ class Trace {
   /// `wanted` says, by state, what is worth keeping. The model must outlive the trace.
   Trace(const Model& model, std::vector<bool> wanted);
 
-  Trace(Trace&&) = default;
-  Trace& operator=(Trace&&) = default;
+  Trace(Trace&&) noexcept = default;
+  Trace& operator=(Trace&&) noexcept = default;
 
   const Model& model() const { return *model_; }
   /// Whoever fills a trace leaves out the other states.
@@ -75,9 +75,12 @@ class TraceKeeper : public Observer {
   struct Kept {
     Column* column;
     Value fallback;
+    Value next = {};
+    bool is_pending = false;
   };
 
   Value translate(Value value);
+  void put_off(ColumnId column, Value value);
 
   const Model& source_;
   Trace& trace_;
@@ -85,7 +88,7 @@ class TraceKeeper : public Observer {
   std::vector<Kept> kept_;
   std::vector<ColumnId> kept_of_term_;
   std::vector<Value> translations_;
-  std::vector<std::pair<Column*, Value>> pending_;
+  std::vector<ColumnId> pending_;
   std::size_t changes_ = 0;
 };
 

@@ -15,13 +15,15 @@ std::string in_order(std::initializer_list<std::string> pieces) {
 
 std::string RandomClaims::atom() {
   std::string text = pick({"p", "q", "p", "q", "o", "here(a)", "seen(1)"});
-  if (below(3) == 0) text = in_order({pick({"x", "y", "x", "gappy"}), relation(), pick({"1", "2.5", "y"})});
+  if (below(3) == 0)
+    text = in_order({pick({"x", "y", "x", "gappy"}), relation(), pick({"1", "2.5", "y"})});
   if (!agents_.empty() && below(2) == 0) text = "here(" + pick(agents_) + ")";
-  if (!values_.empty() && below(2) == 0) text = in_order({pick({"seen(", "y(", "(x > "}), pick(values_), ")"});
+  if (!values_.empty() && below(2) == 0)
+    text = in_order({pick({"seen(", "y(", "(x > "}), pick(values_), ")"});
   if (below(4) == 0) text = "not " + text;
   if (times_.empty() || below(5) == 0) return "(" + text + ")";
   return in_order({"(", text, ") @ (", below(2) == 0 ? times_.back() : pick(times_),
-                  pick({"", "", "", "", "", "", " + 1", " - 1"}), ")"});
+                   pick({"", "", "", "", "", "", " + 1", " - 1"}), ")"});
 }
 
 std::string RandomClaims::window(bool must_be_bounded) {
@@ -33,8 +35,28 @@ std::string RandomClaims::window(bool must_be_bounded) {
 std::string RandomClaims::temporal(int depth) {
   const std::string name = pick({"always", "eventually", "once", "historically", "until", "since"});
   const std::string kept = name == "until" || name == "since" ? formula(depth - 1) + " " : "";
-  const std::string text = in_order({"(", kept, name, window(is_bounded_), formula(depth - 1), ")"});
+  std::string goal = formula(depth - 1);
+  if (!is_bounded_ && !(times_.empty() && values_.empty()) && below(2) == 0) goal = against_outer();
+  const std::string text = in_order({"(", kept, name, window(is_bounded_), goal, ")"});
   return times_.empty() || below(3) == 0 ? text : text + " @ " + pick(times_);
+}
+
+// A value of the present against one that was taken further out.
+std::string RandomClaims::against_outer() {
+  const bool is_bound = times_.empty() || (!values_.empty() && below(2) == 0);
+  const std::string outer =
+      is_bound ? pick(values_) : in_order({pick({"x", "gappy"}), " @ ", pick(times_)});
+  if (below(3) == 0) return value_against(outer, "");
+  const std::string test = in_order({pick({"x", "gappy", "4 - y"}), relation(), outer});
+  return "(" + pick({"", "", "p & ", "o => "}) + test + ")";
+}
+
+// The same as `x @ T < OTHER`, but for gaps, in the way of an .fm file.
+std::string RandomClaims::value_against(const std::string& other, const std::string& when) {
+  const std::string name = fresh("V");
+  const bool is_universal = below(2) == 0;
+  return in_order({is_universal ? "(forall " : "(exists ", name, ": ", pick({"x(", "gappy("}), name,
+                   ")", when, is_universal ? " => " : " & ", name, relation(), other, ")"});
 }
 
 // How a new time stands to an earlier one, or their values to each other.
@@ -43,7 +65,7 @@ std::string RandomClaims::tie(const std::string& time) {
   const std::string state = pick({"x", "x", "y", "gappy"});
   const std::string mine = state + " @ " + time;
   const std::string theirs = pick({"x", "y", "gappy"}) + " @ " + other;
-  switch (below(10)) {
+  switch (below(12)) {
     case 0: return mine + relation() + theirs;
     case 1: return in_order({theirs, " - 2 * ", mine, relation(), "-1"});
     case 2: return in_order({"abs(", mine, " - ", theirs, ")", relation(), "2"});
@@ -51,6 +73,7 @@ std::string RandomClaims::tie(const std::string& time) {
     case 4: return in_order({time, " - ", other, relation(), pick({"2", "3", "1.5"})});
     case 5: return in_order({time, " <= ", other, " + ", pick({"1", "3", "x @ " + other})});
     case 6: return other + relation() + time;
+    case 7: return value_against(theirs, " @ " + time);
     default: return time + pick({" > ", " > ", " >= ", " < "}) + other;
   }
 }
@@ -68,7 +91,8 @@ std::string RandomClaims::over_time(int depth) {
   }
   std::string body = formula(depth - 1);
   if (times_.size() > 1 && below(3) == 0) body = tie(times_.back());
-  if (times_.size() > 1 && below(6) == 0) body = in_order({"(", body, pick({" & ", " | "}), tie(times_.back()), ")"});
+  if (times_.size() > 1 && below(6) == 0)
+    body = in_order({"(", body, pick({" & ", " | "}), tie(times_.back()), ")"});
   times_.resize(outer);
   if (binders.empty()) return body;
   return below(2) == 0 ? "(exists " + binders + ": " + premise + " & " + body + ")"
@@ -86,7 +110,8 @@ std::string RandomClaims::over_values(int depth) {
     const std::string source = pick({"x(", "seen(", "gappy("}) + name + ")";
     premise = is_present_ ? source : source + when;
     if (!is_present_ && below(6) == 0) premise = "(" + premise + " | y(" + name + ")" + when + ")";
-    if (!values_.empty() && below(2) == 0) premise += in_order({" & ", name, relation(), pick(values_)});
+    if (!values_.empty() && below(2) == 0)
+      premise += in_order({" & ", name, relation(), pick(values_)});
   }
   names.push_back(name);
   const std::string body = formula(depth - 1);
@@ -102,9 +127,15 @@ std::string RandomClaims::total() {
   for (int ties = times_.empty() ? 0 : below(3); ties > 0; --ties) condition += " & " + tie(time);
   condition += pick({"", " & p @ " + time, " & not o @ " + time});
   const std::string name = pick({"sum", "count", "max", "min", "mean"});
-  const std::string term =
-      name == "count" ? time : in_order({pick({"x", "x", "0.1 * x", "gappy"}), " @ ", time});
-  return in_order({"(", name, "(", term, " for ", condition, ")", relation(), pick({"0.3", "2", "5"}), ")"});
+  std::string term = in_order({pick({"x", "0.1 * x", "0.1 * x", "gappy"}), " @ ", time});
+  if (!times_.empty() && below(3) == 0) {
+    const std::string other = pick(times_);
+    term = pick({time + " - " + other, "y @ " + other + " - " + term,
+                 "abs(" + term + " - gappy @ " + other + ")"});
+  }
+  if (name == "count") term = time;
+  return in_order({"(", name, "(", term, " for ", condition, ")", relation(),
+                   pick({"0.3", "1.2", "2", "5"}), ")"});
 }
 
 std::string RandomClaims::formula(int depth) {
@@ -113,7 +144,8 @@ std::string RandomClaims::formula(int depth) {
   if (shape == 0) return atom();
   if (shape == 1) return "(not " + formula(depth - 1) + ")";
   if (shape <= 3) {
-    return in_order({"(", formula(depth - 1), pick({" & ", " | ", " => "}), formula(depth - 1), ")"});
+    return in_order(
+        {"(", formula(depth - 1), pick({" & ", " | ", " => "}), formula(depth - 1), ")"});
   }
   if (shape == 4 || shape == 8) return over_values(depth);
   if (shape <= 7) return temporal(depth);
@@ -129,12 +161,14 @@ std::string RandomClaims::bounded_property() {
 
 std::string RandomClaims::streamed_claims() {
   is_present_ = true;
-  std::string text = in_order({"property plain: always (", atom(), " & ", atom(), " => ", formula(2), ")\n"});
+  std::string text =
+      in_order({"property plain: always (", atom(), " & ", atom(), " => ", formula(2), ")\n"});
   text += "property each: forall A in Agent: always (here(A) & x > 4 => " + formula(1) + ")\n";
   text += "property spread: highest(x) - lowest(y + gappy) < 4\n";
   text += "property history: always (q => eventually[0, 2] y > 1)\n";
   for (const std::string name : {"highest", "lowest", "average", "final"}) {
-    text += "measure m_" + name + " = " + name + "(" + pick({"x", "gappy", "0.1 * x + y + time"}) + ")\n";
+    text += "measure m_" + name + " = " + name + "(" + pick({"x", "gappy", "0.1 * x + y + time"}) +
+            ")\n";
   }
   for (const std::string name : {"first_time", "duration"}) {
     text += "measure m_" + name + " = " + name + "(" + formula(1) + ")\n";

@@ -29,13 +29,17 @@ class RandomClaims {
   Trace trace(const Model& model, int length);
 
  private:
-  std::string pick(const std::vector<std::string>& choices) { return choices[below(std::ssize(choices))]; }
+  std::string pick(const std::vector<std::string>& choices) {
+    return choices[below(std::ssize(choices))];
+  }
   std::string atom();
   std::string relation() { return pick({" < ", " <= ", " > ", " >= ", " = ", " != "}); }
   std::string window(bool must_be_bounded);
   std::string formula(int depth);
   std::string temporal(int depth);
   std::string over_time(int depth);
+  std::string against_outer();
+  std::string value_against(const std::string& other, const std::string& when);
   std::string tie(const std::string& time);
   std::string over_values(int depth);
   std::string total();

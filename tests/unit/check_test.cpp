@@ -72,14 +72,14 @@ fails      late
 }
 
 TEST_CASE("the first failure is the earliest of any element") {
-  CHECK(check_shelter("property p: forall A in Agent: always (time < 10 | sheltered(A))").out.find(
-            "at time 10, with A = bob") != std::string::npos);
+  CHECK(check_shelter("property p: forall A in Agent: always (time < 10 | sheltered(A))")
+            .out.find("at time 10, with A = bob") != std::string::npos);
 }
 
 TEST_CASE("a vacuous pass says so") {
   CHECK(check_shelter("property p: always (level > 99 => raining)").out ==
         "holds      p (vacuously: its condition never occurs)\n");
-  CHECK(check_shelter("property p: always (level = 3 => raining)").out == "holds      p\n");
+  CHECK(check_shelter("property p: always (level = 3.5 => raining)").out == "holds      p\n");
 }
 
 TEST_CASE("bounds are closed, and a trace does not include its end") {
@@ -99,8 +99,11 @@ TEST_CASE("bounds are closed, and a trace does not include its end") {
 
 TEST_CASE("arithmetic on times is exact") {
   const std::string table = "time,p\n0.5,0\n0.6,0\n0.7,0\n0.8,0\n0.9,1\n";
-  CHECK(first_word(check_table("state p\nproperty a: exists T, U in time: T = 0.6 & U <= T + 0.3 & p @ U", table)) == "holds");
-  CHECK(first_word(check_table("state p\nproperty a: exists T in time: T = 0.6 + 0.3 & p @ T", table)) == "holds");
+  CHECK(first_word(check_table(
+            "state p\nproperty a: exists T, U in time: T = 0.6 & U <= T + 0.3 & p @ U", table)) ==
+        "holds");
+  CHECK(first_word(check_table("state p\nproperty a: exists T in time: T = 0.6 + 0.3 & p @ T",
+                               table)) == "holds");
   CHECK(first_word(check_table("state p\nproperty a: p @ (0.6 + 0.3)", table)) == "holds");
 }
 
@@ -113,7 +116,8 @@ TEST_CASE("the exit status says whether every verdict is as expected") {
 }
 
 TEST_CASE("a broken property does not stop the others") {
-  const Reply reply = check_shelter("property a: always 1 / level < 9\nproperty b: eventually raining");
+  const Reply reply =
+      check_shelter("property a: always 1 / level < 9\nproperty b: eventually raining");
   CHECK(reply.status == 2);
   CHECK(first_word(reply) == "error");
   CHECK(reply.out.find("holds      b") != std::string::npos);
@@ -121,7 +125,8 @@ TEST_CASE("a broken property does not stop the others") {
 }
 
 TEST_CASE("verdicts as JSON") {
-  const std::string claims = "property p: forall A in Agent: always not sheltered(A)\nmeasure m = final(level)";
+  const std::string claims =
+      "property p: forall A in Agent: always not sheltered(A)\nmeasure m = final(level)";
   CHECK(check_shelter(claims, {"--format", "json"}).out == R"json({
   "measures": [
     {"name": "m", "file": "m.ens", "value": 1}
@@ -141,17 +146,20 @@ property ordered: forall T in time: level @ fast @ T >= level @ same @ T
 measure ends = level @ fast @ last
 measure own = level @ same @ last
 measure ratio = rate @ fast / rate @ same
-)", {"--set", "rate=0.25", "--end", "13"});
-  CHECK(reply.out == "measure    ends = 9\nmeasure    own = 3\nmeasure    ratio = 4\nholds      ordered\n");
+)",
+                                    {"--set", "rate=0.25", "--end", "13"});
+  CHECK(reply.out ==
+        "measure    ends = 9\nmeasure    own = 3\nmeasure    ratio = 4\nholds      ordered\n");
 }
 
 TEST_CASE("a gap in measurements fails a comparison, and a measure passes over it") {
   const Reply reply = check_table(R"(
 state x: real
 property low: always x < 5
-property known: always (x(V) => V < 5)
+property known: always (forall V: x(V) => V < 5)
 measure level = average(x)
-)", "time,x\n0,1\n1.5,\n2,4\n2.75,4\n");
+)",
+                                  "time,x\n0,1\n1.5,\n3.5,4\n4.25,4\n");
   CHECK(reply.out == R"(measure    level = 2.5
 fails      low
              at time 1.5
@@ -171,7 +179,8 @@ define total = sum(weight(S) * x(S) for S in Side)
 define so_far = prev(so_far, 0) + total
 measure top = highest(total)
 measure all = final(so_far)
-)", "time,x(left),x(right)\n0,1,2\n1,1,2\n2.5,3,0\n");
+)",
+                                  "time,x(left),x(right)\n0,1,2\n1,1,2\n2.5,3,0\n");
   CHECK(reply.err == "");
   CHECK(reply.out == "measure    top = 21\nmeasure    all = 45\n");
 }
@@ -208,13 +217,44 @@ measure top = highest(x)
 property small: always x < 30000
 )";
   for (const char* engine : {"events", "native"}) {
-    const Reply reply = run_ensue({"run", "m.ens", "--final", "--engine", engine}, {{"m.ens", model}});
+    const Reply reply =
+        run_ensue({"run", "m.ens", "--final", "--engine", engine}, {{"m.ens", model}});
     CHECK(reply.status == 0);
     CHECK(reply.out.substr(reply.out.find("measure")) == R"(measure    top = 39999
 fails      small
              at time 30000
              `x < 30000` is false: x = 30000
 )");
+  }
+}
+
+TEST_CASE("a long run gives the same results when the monitor looks ahead in machine code") {
+  const std::string model = R"(
+time from 0 to 100000 step 0.25
+sort Side = {left, right}
+state x(Side): real
+initially: x(left, 0.3) & x(right, 0.6)
+rule r: x(S, V) -> x(S, 3.9 * V * (1 - V))
+measure spread = highest(x(left)) - lowest(x(right))
+measure level = average(x(left) * x(right))
+measure above = duration(x(left) > x(right))
+measure late = first_time(time > 80000 & x(left) > 0.97)
+measure never = first_time(x(left) > 1)
+measure ends = final(x(right))
+property bounded: forall S in Side: always (x(S) > 0.5 => x(S) < 1)
+property breaks: forall S in Side: always (time < 90000 | x(S) < 0.97)
+)";
+  for (const std::string more : {"", "property idle: always (x(left) > 1 => false)",
+                                 "measure broken = highest(x(left) / (time - 70000))",
+                                 "rule crash: time = 95000 -> x(left, 2)"}) {
+    const auto on = [&](const char* engine) {
+      return run_ensue({"check", "m.ens", "--engine", engine}, {{"m.ens", model + more}});
+    };
+    const Reply watched = on("events");
+    CHECK((watched.out.find("fails      breaks") != std::string::npos) != more.starts_with("rule"));
+    const Reply foreseen = on("native");
+    CHECK(foreseen.out == watched.out);
+    CHECK(foreseen.err == watched.err);
   }
 }
 

@@ -30,6 +30,7 @@ class Translator {
   struct Local {
     bool is_unbounded = false;
     bool is_used = false;
+    bool is_ranged = false;    ///< An integer between bounds that are not known in advance.
     std::size_t branches = 0;  ///< Those that were open where it was declared.
     /// Of an interval: whether something must hold there for a counterexample, and otherwise an
     /// atom of a short trace that is claimed of it.
@@ -82,6 +83,7 @@ class Translator {
   void declare(Phrase declaration, Binder& binder);
   /// The constraints, and the variables that are left. The body comes first.
   std::vector<ExprId> close(const Binder& binder, std::vector<VariableId>& variables);
+  bool stays_on_time_line(ExprId bound, Op inwards) const;
   ExprId range_of(const Binder::Entry& entry);
   VariableId add_variable(std::string name, SortId sort, Span span);
   ExprId use(VariableId variable, Span span);

@@ -46,6 +46,20 @@ ExprId Translator::solve(ExprId side, ExprId value) {
 // An integer that is first met in a state's time needs to go through the time line only. Returns
 // that range, unless it could become the variable's own.
 std::optional<ExprId> Translator::supply_time(const Moment& where) {
+  const auto take_as_axis = [&](VariableId variable) {
+    if (model_[where.time].op != Op::variable || locals_[variable].branches != branches_) {
+      return false;
+    }
+    model_.variables[variable].over =
+        where.is_clock_time ? Variable::Over::whole_times : Variable::Over::intervals;
+    locals_[variable].is_unbounded = false;
+    return true;
+  };
+  if (const Expr& time = model_[where.time];
+      time.op == Op::variable && locals_[time.ref].is_ranged &&
+      model_.variables[time.ref].over == Variable::Over::sort) {
+    take_as_axis(time.ref);
+  }
   const std::vector<VariableId> unknowns = unknowns_in(where.time);
   if (unknowns.size() != 1 || model_.variables[unknowns[0]].sort != Sorts::integers ||
       !is_solvable(where.time)) {
@@ -53,12 +67,7 @@ std::optional<ExprId> Translator::supply_time(const Moment& where) {
   }
   const VariableId variable = unknowns[0];
   const Span span = where.span;
-  if (model_[where.time].op == Op::variable && locals_[variable].branches == branches_) {
-    model_.variables[variable].over =
-        where.is_clock_time ? Variable::Over::whole_times : Variable::Over::intervals;
-    locals_[variable].is_unbounded = false;
-    return std::nullopt;
-  }
+  if (take_as_axis(variable)) return std::nullopt;
   const auto [start, end] = atoms_.span();
   const ExprId a =
       solve(where.time, constant(where.is_clock_time ? start.value() : Value::integer(0), span));

@@ -30,6 +30,19 @@ bool Translator::is_over_intervals(ExprId id) const {
          model_.variables[model_[id].ref].over == Variable::Over::intervals;
 }
 
+// Whether a bound cannot lie beyond its end of the time line. `inwards` leads away from that end.
+bool Translator::stays_on_time_line(ExprId bound, Op inwards) const {
+  const auto is_natural = [&](ExprId id) {
+    return model_[id].constant.is(Kind::integer) && model_[id].constant.as_integer() >= 0;
+  };
+  const Expr& node = model_[bound];
+  if (node.op == inwards) {
+    return stays_on_time_line(node.operands[0], inwards) && is_natural(node.operands[1]);
+  }
+  return is_over_intervals(bound) ||
+         (inwards == Op::add ? is_natural(bound) : node.op == Op::last_interval);
+}
+
 // The declarations are the first `count` arguments, each of which may be a list of them.
 Translator::Binder Translator::open(Phrase owner, std::size_t count) {
   Binder binder{{}, owner.frame};
@@ -55,8 +68,10 @@ void Translator::declare(Phrase declaration, Binder& binder) {
   if (entry.frame->sort == "interval") {
     model_.variables[id].over = Variable::Over::intervals;
   } else if (sort->is("between", 2)) {
-    const ExprId low = add(Op::ceiling, {number(sort[0])}, span);
-    const ExprId high = add(Op::floor, {number(sort[1])}, span);
+    const ExprId from = number(sort[0]);
+    const ExprId to = number(sort[1]);
+    const ExprId low = add(Op::ceiling, {from}, span);
+    const ExprId high = add(Op::floor, {to}, span);
     const Value first = model_[low].constant;
     const Value last = model_[high].constant;
     if (first.is_number() && last.is_number() &&
@@ -65,6 +80,10 @@ void Translator::declare(Phrase declaration, Binder& binder) {
           model_.sorts.range(entry.frame->sort, first.as_integer(), last.as_integer());
     } else {
       entry.range = add(Op::in_range, {use(id, span), low, high}, span);
+      locals_[id].is_ranged = true;
+      if (stays_on_time_line(from, Op::add) && stays_on_time_line(to, Op::subtract)) {
+        model_.variables[id].over = Variable::Over::intervals;
+      }
     }
   } else if (sort->is("TIME", 0) && std::ranges::none_of(sortdefs_, [](const Term& definition) {
                return definition[0].is("TIME");
@@ -78,6 +97,7 @@ void Translator::declare(Phrase declaration, Binder& binder) {
     const SortId found = model_.variables[id].sort = sorts_.sort(*name, empty);
     const bool is_enclosed = found == Sorts::integers && entry.declared.has_two_sides;
     locals_[id].is_unbounded = !model_.sorts[found].is_finite() && !is_enclosed;
+    locals_[id].is_ranged = is_enclosed;
   }
   binder.entries.push_back(entry);
 }
