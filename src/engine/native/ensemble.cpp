@@ -39,13 +39,12 @@ void mark_varying(Plan& plan, Variation& variation) {
   }
 }
 
-// More lanes hide the wait for one step's results, but only while they stay in the nearest cache.
+// Several vectors hide the wait for each other's results. A large kernel has work enough for that,
+// and would only take longer to compile.
 std::size_t lanes_that_fit(const Kernel& kernel, std::size_t most_lanes) {
-  constexpr std::size_t words_in_cache = 3'000;
-  std::size_t words = 1 + kernel.arrays.size() - kernel.outputs.size();
-  for (const Line& line : kernel.lines) words += line.delay;
-  return padded(
-      std::clamp(std::min(std::bit_floor(words_in_cache / words), most_lanes), lanes, block_size));
+  constexpr std::size_t most_nodes = 16'000;
+  const std::size_t wanted = std::min(most_nodes / kernel.nodes.size(), most_lanes);
+  return std::clamp(std::bit_floor(wanted), lanes, most_resident);
 }
 
 }  // namespace

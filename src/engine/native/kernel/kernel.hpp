@@ -27,6 +27,8 @@ using Word = std::uint64_t;
 inline constexpr std::uint32_t nothing = UINT32_MAX;
 inline constexpr ScopeId root = 0;
 inline constexpr std::size_t lanes = 8;
+/// So many positions that have nothing to do with each other can stay in registers.
+inline constexpr std::size_t most_resident = 4 * lanes;
 inline constexpr std::size_t block_size = 4096;
 
 enum class Rep : std::uint8_t { flag, integer, real };

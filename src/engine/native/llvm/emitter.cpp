@@ -105,6 +105,10 @@ llvm::Type* Emitter::stored_type(ArrayId array) const {
   return stored.rep == Rep::real ? ir_.getDoubleTy() : ir_.getIntNTy(stored.bytes * 8);
 }
 
+llvm::Align Emitter::alignment_of(ArrayId array) const {
+  return llvm::Align(frame_.kernel.arrays[array].bytes * std::min<std::size_t>(width_, lanes));
+}
+
 llvm::Value* Emitter::address(ArrayId array, llvm::Value* position) {
   llvm::Value* const start = ir_.CreateConstInBoundsGEP1_64(ir_.getInt8Ty(), frame_.memory,
                                                             frame_.kernel.arrays[array].offset);
@@ -117,7 +121,8 @@ llvm::Value* Emitter::widened(llvm::Value* stored, Rep rep) {
 }
 
 llvm::Value* Emitter::load(ArrayId array, llvm::Value* position) {
-  return widened(ir_.CreateLoad(wide(stored_type(array)), address(array, position)),
+  return widened(ir_.CreateAlignedLoad(wide(stored_type(array)), address(array, position),
+                                       alignment_of(array)),
                  frame_.kernel.arrays[array].rep);
 }
 
@@ -125,7 +130,7 @@ void Emitter::store(ArrayId array, llvm::Value* position, llvm::Value* value) {
   if (frame_.kernel.arrays[array].rep != Rep::real) {
     value = ir_.CreateZExtOrTrunc(value, wide(stored_type(array)));
   }
-  ir_.CreateStore(value, address(array, position));
+  ir_.CreateAlignedStore(value, address(array, position), alignment_of(array));
 }
 
 llvm::Value* Emitter::slot_of(const Line& line, bool is_write) {

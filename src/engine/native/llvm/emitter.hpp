@@ -67,6 +67,7 @@ class Emitter {
                const std::function<Values(llvm::Value*)>& compute);
 
   llvm::Value* address(ArrayId array, llvm::Value* position);
+  llvm::Align alignment_of(ArrayId array) const;
   llvm::Type* stored_type(ArrayId array) const;
   llvm::Value* widened(llvm::Value* stored, Rep rep);
   llvm::Value* in_lane(llvm::Value* value, llvm::Value* lane);

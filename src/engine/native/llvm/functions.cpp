@@ -19,17 +19,32 @@ struct CompiledPass {
   std::vector<NodeId> uniforms = {};
 };
 
+// The only loop, if it is a few whole vectors whose lanes never meet; otherwise the root. Such a
+// loop needs no pass: like the root, it stays in registers from step to step.
+ScopeId resident_scope(const Kernel& kernel) {
+  const auto joins_lanes = [&](const Node& node) {
+    return node.code == Code::fold ||
+           (node.code == Code::gather && kernel.nodes[node.operands[0]].code != Code::load);
+  };
+  if (kernel.passes.size() != 1 || std::ranges::any_of(kernel.nodes, joins_lanes)) return root;
+  const ScopeId scope = kernel.passes.front().scope;
+  const std::size_t size = kernel.scopes[scope].size;
+  return size % lanes == 0 && size <= most_resident ? scope : root;
+}
+
 class Writer {
  public:
   Writer(const Kernel& kernel, unsigned width, llvm::Module& module)
       : kernel_(kernel), width_(width), module_(module), ir_(module.getContext()) {}
 
   void run() {
+    const ScopeId resident = resident_scope(kernel_);
     for (const Pass& pass : kernel_.passes) {
+      if (pass.scope == resident) continue;
       passes_.push_back(write_pass(pass));
       for (const Store& kept : pass.kept) kept_[kept.value] = kept.array;
     }
-    write_steps();
+    write_steps(resident);
   }
 
  private:
@@ -198,7 +213,7 @@ class Writer {
     for (const Store& fold : pass.folds) scalars.define(fold.value, finish_fold(scalars, fold));
   }
 
-  void write_steps() {
+  void write_steps(ScopeId resident) {
     llvm::Type* const integer = ir_.getInt64Ty();
     llvm::Type* const pointer = ir_.getPtrTy();
     llvm::Function* const function = begin_function(
@@ -208,6 +223,15 @@ class Writer {
     llvm::Value* const zero = ir_.getInt64(0);
     Frame frame{kernel_, ir_, function->getArg(0), nullptr, kept_};
     Emitter scalars(frame, root, 1, zero, nullptr, {});
+    const auto width = static_cast<unsigned>(kernel_.scopes[resident].size);
+    Emitter vectors(frame, resident, width, zero, nullptr,
+                    [&](NodeId id) { return ir_.CreateVectorSplat(width, scalars[id]); });
+    const auto is_here = [&](NodeId id) {
+      return kernel_.nodes[id].scope == root || kernel_.nodes[id].scope == resident;
+    };
+    const auto home = [&](NodeId id) -> Emitter& {
+      return kernel_.nodes[id].scope == root ? scalars : vectors;
+    };
     std::size_t most_uniforms = 0;
     for (const CompiledPass& pass : passes_)
       most_uniforms = std::max(most_uniforms, pass.uniforms.size());
@@ -220,18 +244,19 @@ class Writer {
     Values values;
     for (NodeId id = 0; id < kernel_.nodes.size(); ++id) {
       const Node& node = kernel_.nodes[id];
-      if (node.scope != root) continue;
-      if (node.code == Code::load) scalars[id];
+      if (!is_here(id)) continue;
+      if (node.code == Code::load && kernel_.arrays[node.word].offset != SIZE_MAX) home(id)[id];
       if (node.code != Code::line || line_of(id).array == nothing) continue;
       (line_of(id).slots == 1 ? registers : rings).push_back(id);
-      if (line_of(id).slots == 1) values.push_back(scalars.load(line_of(id).array, zero));
+      if (line_of(id).slots == 1) values.push_back(home(id).load(line_of(id).array, zero));
     }
 
     values =
         emit_loop(ir_, function->getArg(1), end, 1, values, [&](llvm::Value* step, Values& held) {
           frame.step = step;
-          for (std::size_t i = 0; i < registers.size(); ++i) scalars.define(registers[i], held[i]);
-          for (const NodeId ring : rings) scalars[ring];
+          for (std::size_t i = 0; i < registers.size(); ++i)
+            home(registers[i]).define(registers[i], held[i]);
+          for (const NodeId ring : rings) home(ring)[ring];
           if (!passes_.empty()) {
             ir_.CreateStore(step, uniform_at(uniforms, step_uniform));
             ir_.CreateStore(ir_.CreateICmpEQ(ir_.CreateAdd(step, ir_.getInt64(1)), end),
@@ -240,20 +265,20 @@ class Writer {
           for (std::size_t pass = 0; pass < passes_.size(); ++pass)
             call_pass(pass, scalars, frame, uniforms);
           for (std::size_t i = 0; i < registers.size(); ++i)
-            held[i] = scalars[line_of(registers[i]).fed];
+            held[i] = home(registers[i])[line_of(registers[i]).fed];
           for (const NodeId ring : rings) {
             const Line& line = line_of(ring);
-            scalars.store(line.array, scalars.slot_of(line, true), scalars[line.fed]);
+            home(ring).store(line.array, scalars.slot_of(line, true), home(ring)[line.fed]);
           }
           only_if(scalars[kernel_.fault], [&] { ir_.CreateRet(step); });
         });
 
     for (const Store& output : kernel_.outputs) {
-      if (kernel_.nodes[output.value].scope == root)
-        scalars.store(output.array, zero, scalars[output.value]);
+      if (!is_here(output.value)) continue;
+      home(output.value).store(output.array, zero, home(output.value)[output.value]);
     }
     for (std::size_t i = 0; i < registers.size(); ++i) {
-      scalars.store(line_of(registers[i]).array, zero, values[i]);
+      home(registers[i]).store(line_of(registers[i]).array, zero, values[i]);
     }
     ir_.CreateRet(end);
   }
