@@ -65,11 +65,11 @@ void Family::lower(std::uint64_t runs) {
     }
   }
   for (const std::string& name : study_.atoms) {
+    native::Readings::Atom& wanted = readings.atoms.emplace_back();
+    if (!names_atom(*model_, name, false)) continue;
     const Value atom = atom_named(*model_, name, false);
-    const StateId state = state_of(*model_, atom);
-    if (state == none) throw Obstacle{{}, "it has no such atom"};
     const Values arguments = model_->terms.arguments(atom);
-    readings.atoms.push_back({state, {arguments.begin(), arguments.end()}});
+    wanted = {state_of(*model_, atom), {arguments.begin(), arguments.end()}};
   }
   // With few runs, there should still be enough batches to share out.
   ensemble_.emplace(*model_, variation_, readings, seed_, runs / 8);

@@ -110,7 +110,9 @@ TEST_CASE("runs are sorted into families by whatever shapes the model") {
   };
   const auto together = [&](const char* name, const std::vector<Value>& values) {
     INFO(name);
-    return check_like_alone(study_of_text(text, {name}), batch_of(values));
+    experiment::Study study = study_of_text(text, {name});
+    study.atoms = {"level(3)"};  // Only some families have it.
+    return check_like_alone(std::move(study), batch_of(values));
   };
   CHECK(together("length", whole({1, 2, 3, 2, 3})) == 4);
   CHECK(together("size", whole({1, 2, 3, 2, 3})) == 4);

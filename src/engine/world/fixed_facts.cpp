@@ -59,9 +59,12 @@ std::uint32_t FixedFacts::index_by(const Projection& projection) {
       std::span(projection.places)
           .first(projection.places.size() -
                  (values_.size() == 1 && projection.places.back().use == Use::key ? 1 : 0));
-  const auto is_ignored = [](const Projection::Place& place) { return place.use == Use::ignore; };
-  if (places[0].use != Use::enter && std::ranges::all_of(places.subspan(1), is_ignored)) {
-    index.is_by_first = places[0].use == Use::key;
+  const auto ignored = std::ranges::count(places, Use::ignore, &Projection::Place::use);
+  const auto is_entered = [](const Projection::Place& place) { return place.use == Use::enter; };
+  index.is_by_leading = std::ranges::none_of(places, is_entered) &&
+                        places[layout_.argument(0)].use == Use::key &&
+                        ignored + 1 == std::ssize(places);
+  if (index.is_by_leading || ignored == std::ssize(places)) {
     return indexes_.size() - 1;
   }
 
@@ -82,13 +85,13 @@ std::uint32_t FixedFacts::index_by(const Projection& projection) {
 }
 
 FixedFacts::Range FixedFacts::find(std::uint32_t index, Value first, Hash hash) const {
-  const auto& [projection, is_by_first, order, starts] = indexes_[index];
+  const auto& [projection, is_by_leading, order, starts] = indexes_[index];
   if (!starts.empty()) {
     const std::size_t group = hash & (starts.size() - 3);
     return {starts[group], starts[group + 1], order.data()};
   }
-  if (!is_by_first) return {0, static_cast<std::uint32_t>(layout_.size())};
-  const std::uint32_t place = layout_.sorts()[0]->position(first);
+  if (!is_by_leading) return {0, static_cast<std::uint32_t>(layout_.size())};
+  const std::uint32_t place = layout_.sorts()[layout_.argument(0)]->position(first);
   if (place == none) return {0, 0};
   return {static_cast<std::uint32_t>(layout_.first_with(place)),
           static_cast<std::uint32_t>(layout_.first_with(place + 1))};

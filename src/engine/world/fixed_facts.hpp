@@ -27,7 +27,8 @@ class FixedFacts {
     std::uint32_t operator[](std::uint32_t i) const { return order == nullptr ? i : order[i]; }
   };
 
-  FixedFacts(const Model& model, StateId state) : model_(model), layout_(model, state) {}
+  FixedFacts(const Model& model, StateId state)
+      : model_(model), layout_(model, state, leading_argument(model, state)) {}
 
   /// The arguments must lie in the sorts. Nothing may be read until `close`.
   void state(Values arguments, Statement statement);
@@ -45,7 +46,7 @@ class FixedFacts {
  private:
   struct Index {
     Projection projection;
-    bool is_by_first = false;
+    bool is_by_leading = false;
     /// Unless the layout's own order serves: the positions, grouped by the low bits of their hash.
     std::vector<std::uint32_t> order = {};
     std::vector<std::uint32_t> starts = {};

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "plan/uses.hpp"
+
 namespace ensue {
 namespace {
 
@@ -26,15 +28,37 @@ void sort_row(std::span<std::uint64_t> row) {
 
 }  // namespace
 
-Layout::Layout(const Model& model, StateId state)
-    : count_(model.sorts.count(model.states[state].arguments)) {
+std::size_t leading_argument(const Model& model, StateId state) {
+  std::vector<int> votes(model.states[state].arguments.size());
+  if (votes.size() < 2) return 0;
+  const auto count_within = [&](ExprId binder) {
+    if (!binds_locals(model[binder].op)) return;
+    const VariableSet locals(model[binder].locals);
+    walk(model, binder, [&](ExprId id) {
+      if (!reads_state(model[id].op) || model[id].ref != state) return;
+      for (std::size_t i = 0; i < votes.size(); ++i) {
+        const VariableSet variables = free_variables(model, model[id].operands[i]);
+        if (!variables.empty()) votes[i] += variables.within(locals).empty() ? 1 : -1;
+      }
+    });
+  };
+  const auto count_in = [&](const Clause& clause) {
+    for (const ExprId expression : expressions_of(clause)) walk(model, expression, count_within);
+  };
+  std::ranges::for_each(model.rules, count_in);
+  std::ranges::for_each(model.definitions, count_in);
+  return std::ranges::max_element(votes) - votes.begin();
+}
+
+Layout::Layout(const Model& model, StateId state, std::size_t leading)
+    : leading_(leading), count_(model.sorts.count(model.states[state].arguments)) {
   for (const SortId sort : model.states[state].arguments) sorts_.push_back(&model.sorts[sort]);
-  stride_ = count_ == 0 || sorts_.empty() ? 1 : count_ / sorts_[0]->size;
+  stride_ = count_ == 0 || sorts_.empty() ? 1 : count_ / sorts_[leading_]->size;
 }
 
 void Layout::hold_only(std::span<const std::uint64_t> ranks) {
-  // Each is put with those of its first argument, and each such row is then sorted.
-  std::vector<std::uint32_t> starts(sorts_[0]->size + 1);
+  // Each is put with those of its leading argument, and each such row is then sorted.
+  std::vector<std::uint32_t> starts(sorts_[leading_]->size + 1);
   for (const std::uint64_t rank : ranks) ++starts[rank / stride_];
   std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
   std::vector<std::uint32_t> ends = starts;
@@ -59,9 +83,12 @@ std::int64_t Layout::position(std::int64_t rank) const {
   if (rank < 0 || !is_sparse()) return rank;
   const auto wanted = static_cast<std::uint64_t>(rank);
   const std::size_t first = wanted / stride_;
-  const auto end = ranks_.begin() + first_starts_[first + 1];
-  const auto found = std::lower_bound(ranks_.begin() + first_starts_[first], end, wanted);
-  return found != end && *found == wanted ? found - ranks_.begin() : unheld;
+  std::size_t found = first_starts_[first];
+  std::size_t left = first_starts_[first + 1] - found;
+  if (left == 0) return unheld;
+  // Halving without a branch on the ranks, for the same reason as in `sort_row`.
+  for (; left > 1; left -= left / 2) found += ranks_[found + (left / 2)] <= wanted ? left / 2 : 0;
+  return ranks_[found] == wanted ? static_cast<std::int64_t>(found) : unheld;
 }
 
 }  // namespace ensue

@@ -13,7 +13,8 @@ namespace ensue {
 using Tuple = absl::InlinedVector<Value, 4>;
 
 /// An atom's rank is its place among all that the sorts allow. A dense layout holds them all, by
-/// rank. A sparse one holds only some, such as the edges of a network.
+/// rank. A sparse one holds only some, such as the edges of a network. One argument leads: atoms
+/// that share it lie together.
 class Layout {
  public:
   /// In place of a position.
@@ -21,19 +22,24 @@ class Layout {
   static constexpr std::int64_t outside = -2;
 
   /// Dense.
-  Layout(const Model& model, StateId state);
+  Layout(const Model& model, StateId state, std::size_t leading = 0);
   /// They may come in any order, and more than once.
   void hold_only(std::span<const std::uint64_t> ranks);
 
   bool is_sparse() const { return !first_starts_.empty(); }
   std::size_t size() const { return is_sparse() ? ranks_.size() : count_; }
   const std::vector<const Sort*>& sorts() const { return sorts_; }
+  /// The arguments count towards the rank in this order.
+  std::size_t argument(std::size_t turn) const {
+    return turn == 0 ? leading_ : turn <= leading_ ? turn - 1 : turn;
+  }
   /// Of a sparse layout.
   const std::vector<std::uint64_t>& ranks() const { return ranks_; }
 
   std::int64_t rank(Values arguments) const {
     std::size_t rank = 0;
-    for (std::size_t i = 0; i < sorts_.size(); ++i) {
+    for (std::size_t turn = 0; turn < sorts_.size(); ++turn) {
+      const std::size_t i = argument(turn);
       const std::uint32_t place = sorts_[i]->position(arguments[i]);
       if (place == none) return outside;
       rank = (rank * sorts_[i]->size) + place;
@@ -42,31 +48,36 @@ class Layout {
   }
   std::int64_t position(std::int64_t rank) const;
   std::int64_t position(Values arguments) const { return position(rank(arguments)); }
-  /// Where the atoms begin whose first argument has this position in its sort, or a later one.
+  /// Where the atoms begin whose leading argument has this position in its sort, or a later one.
   std::size_t first_with(std::size_t first) const {
     return is_sparse() ? first_starts_[first] : first * stride_;
   }
-  /// Calls `visit(argument, its position in its sort)` for the atom at a position, last first.
-  template <class Visit>
-  void unpack(std::size_t position, const Visit& visit) const {
+  /// Into a tuple of the right size.
+  void read_atom(std::size_t position, Value* arguments) const {
     std::size_t rank = is_sparse() ? ranks_[position] : position;
-    for (std::size_t i = sorts_.size(); i-- > 1; rank /= sorts_[i]->size) {
-      visit(i, rank % sorts_[i]->size);
+    for (std::size_t turn = sorts_.size(); turn-- > 1;) {
+      const Sort& sort = *sorts_[argument(turn)];
+      arguments[argument(turn)] = sort[rank % sort.size];
+      rank /= sort.size;
     }
-    if (!sorts_.empty()) visit(0, rank);
+    if (!sorts_.empty()) arguments[leading_] = (*sorts_[leading_])[rank];
   }
   Tuple atom(std::size_t position) const {
     Tuple arguments(sorts_.size());
-    unpack(position, [&](std::size_t i, std::size_t place) { arguments[i] = (*sorts_[i])[place]; });
+    read_atom(position, arguments.data());
     return arguments;
   }
 
  private:
   std::vector<const Sort*> sorts_;
+  std::size_t leading_;
   std::size_t count_;
-  std::size_t stride_;  ///< The ranks that share a first argument.
+  std::size_t stride_;  ///< The ranks that share a leading argument.
   std::vector<std::uint64_t> ranks_;
   std::vector<std::uint32_t> first_starts_;
 };
+
+/// In `sum(weight(J, I) for J ...)`, the atoms of one sum share I. They are best kept together.
+std::size_t leading_argument(const Model& model, StateId state);
 
 }  // namespace ensue

@@ -1,5 +1,7 @@
 #include "engine/native/kernel/memory.hpp"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <new>
 
@@ -7,6 +9,7 @@ namespace ensue::native {
 namespace {
 
 constexpr std::size_t vector_bytes = lanes * sizeof(Word);
+constexpr std::size_t huge_page = std::size_t{2} << 20;
 
 template <class Element>
 void put(std::byte* place, Word word) {
@@ -14,14 +17,20 @@ void put(std::byte* place, Word word) {
   std::memcpy(place, &element, sizeof element);
 }
 
+// A network is read all over the place, and with small pages the processor loses track of them.
+std::byte* allocate(std::size_t bytes) {
+  const std::size_t alignment = bytes < huge_page ? vector_bytes : huge_page;
+  const std::size_t size = (bytes / alignment + 1) * alignment;
+  void* const start = std::aligned_alloc(alignment, size);
+  if (start == nullptr) throw std::bad_alloc();
+  if (alignment == huge_page) madvise(start, size, MADV_HUGEPAGE);
+  return static_cast<std::byte*>(start);
+}
+
 }  // namespace
 
 Memory::Memory(const Kernel& kernel)
-    : kernel_(kernel),
-      bytes_(static_cast<std::byte*>(std::aligned_alloc(
-                 vector_bytes, (kernel.memory_bytes / vector_bytes + 1) * vector_bytes)),
-             std::free) {
-  if (!bytes_) throw std::bad_alloc();
+    : kernel_(kernel), bytes_(allocate(kernel.memory_bytes), std::free) {
   std::memset(bytes_.get(), 0, kernel.memory_bytes);
   for (ArrayId id = 0; id < kernel.arrays.size(); ++id) {
     const Array& array = kernel.arrays[id];

@@ -136,7 +136,9 @@ class Aggregate {
       columns.push_back(&*std::ranges::find(candidates.columns, key, &Column::variable));
     }
     const auto rank = [&](std::size_t position) {
-      return std::tuple(position / Lanes::block, by_lanes ? position % Lanes::lanes : 0, position);
+      const std::size_t lane = by_lanes ? position % Lanes::lanes : 0;
+      return ((((position / Lanes::block) * Lanes::lanes) + lane) * Lanes::block) +
+             (position % Lanes::block);
     };
     const auto is_before = [&](std::uint32_t a, std::uint32_t b) {
       for (const Column* column : columns) {

@@ -57,7 +57,8 @@ class Lowering {
   }
 
   void add_atom(const Readings::Atom& atom) {
-    const Lowered value = expressions_.atom(atom.state, atom.arguments);
+    const Lowered value = atom.state == none ? algebra_.known(Value(), Type::truth)
+                                             : expressions_.atom(atom.state, atom.arguments);
     add_outlet({none, value.type, 0, 1}, value);
   }
 

@@ -59,8 +59,8 @@ Blueprint lower_model(World& world, const Timetable& timetable, const Observer* 
 /// What is wanted of each of many runs.
 struct Readings {
   struct Atom {
-    StateId state;
-    Tuple arguments;
+    StateId state = none;  ///< `none` for one that this model lacks, which has no value.
+    Tuple arguments = {};
   };
 
   /// Expressions about the whole run: measures, and properties.

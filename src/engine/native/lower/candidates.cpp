@@ -12,8 +12,9 @@ class SparseScan {
              const VariableSet& bound)
       : world_(world),
         layout_(layout),
-        matcher_(compile_patterns(world.model(), arguments, bound, Reach::pure)) {
-    for (std::size_t position = layout.size(); position-- > 0;) {
+        matcher_(compile_patterns(world.model(), arguments, bound, Reach::pure)),
+        atom_(arguments.size()) {
+    for (std::size_t position = layout.size(); !matcher_.key.empty() && position-- > 0;) {
       const auto hash = matcher_.projection.hash(world.model().terms, layout.atom(position), {});
       if (hash) index_.insert(*hash, position);
     }
@@ -27,8 +28,16 @@ class SparseScan {
     const auto matches = [&](const Match& match, Value value) {
       return world_.match(match, value);
     };
+    const auto try_at = [&](std::size_t position) {
+      layout_.read_atom(position, atom_.data());
+      if (std::ranges::equal(matcher_.matches, atom_, matches)) visit();
+    };
+    if (key.empty()) {
+      for (std::size_t position = 0; position < layout_.size(); ++position) try_at(position);
+      return;
+    }
     for (RowId row = index_.find(hash_of(key)).first; row != none; row = index_.next(row)) {
-      if (std::ranges::equal(matcher_.matches, layout_.atom(row), matches)) visit();
+      try_at(row);
     }
   }
 
@@ -36,6 +45,7 @@ class SparseScan {
   World& world_;
   const Layout& layout_;
   Matcher matcher_;
+  Tuple atom_;
   Buckets index_;
 };
 

@@ -36,13 +36,38 @@ std::vector<bool> find_sparse(Expressions& expressions) {
   return is_sparse;
 }
 
+// As in `weight(I, J, W) -> weight(I, J, 2 * W)`.
+bool sets_what_it_finds(const Model& model, const Rule& rule, const Effect& effect) {
+  const auto is_same_variable = [&](ExprId a, ExprId b) {
+    return model[a].op == Op::variable && model[b].op == Op::variable &&
+           model[a].ref == model[b].ref;
+  };
+  const std::vector<Literal> literals = literals_of(model, question_of(rule).formula);
+  return std::ranges::any_of(literals, [&](const Literal& literal) {
+    const Expr& atom = model[literal.formula];
+    return is_listed(model, literal) && atom.ref == effect.state &&
+           std::ranges::equal(arguments_of(atom), effect.arguments, is_same_variable);
+  });
+}
+
+// It grows whenever the instances of the rule may have.
+std::size_t atoms_within_reach(const Expressions& expressions, const Rule& rule) {
+  std::size_t atoms = 0;
+  walk(expressions.model, rule.condition, [&](ExprId id) {
+    const Expr& node = expressions.model[id];
+    if (!reads_state(node.op) || !expressions.layouts[node.ref]) return;
+    atoms += expressions.layouts[node.ref]->size();
+  });
+  return atoms;
+}
+
 // Adds the atoms that a rule may set, and says whether any were new.
 bool grow_layouts(Expressions& expressions, const Rule& rule) {
   std::optional<Candidates> candidates;
   bool has_grown = false;
   for (const Effect& effect : rule.effects) {
     Layout& layout = *expressions.layouts[effect.state];
-    if (!layout.is_sparse()) continue;
+    if (!layout.is_sparse() || sets_what_it_finds(expressions.model, rule, effect)) continue;
     if (!candidates) candidates = expressions.finder.find(question_of(rule), expressions.top);
     const auto locate = [&](Values arguments) {
       return layout.position(arguments) == Layout::unheld ? layout.rank(arguments)
@@ -68,6 +93,10 @@ void choose_layouts(Expressions& expressions, const Timetable& timetable) {
     if (!expressions.world.plan().constant[state]) expressions.layouts[state].emplace(model, state);
   }
   const std::vector<bool> is_sparse = find_sparse(expressions);
+  for (StateId state = 0; state < model.states.size(); ++state) {
+    if (!is_sparse[state]) continue;
+    expressions.layouts[state].emplace(model, state, leading_argument(model, state));
+  }
   std::vector<std::vector<std::uint64_t>> ranks(model.states.size());
   for (const Input& input : timetable.inputs) {
     for (const auto& [atom, value] : input.assignments) {
@@ -85,9 +114,12 @@ void choose_layouts(Expressions& expressions, const Timetable& timetable) {
                      fmt::format("`{}` might have too many atoms", model.name_of(state))};
     }
   }
+  std::vector<std::size_t> atoms_read(model.rules.size(), SIZE_MAX);
   for (int round = 0, growths = 1; growths > 0; ++round) {
     growths = 0;
     for (const Rule& rule : model.rules) {
+      const std::size_t atoms = atoms_within_reach(expressions, rule);
+      if (std::exchange(atoms_read[&rule - model.rules.data()], atoms) == atoms) continue;
       in_clause(rule, [&] {
         if (!grow_layouts(expressions, rule)) return;
         ++growths;

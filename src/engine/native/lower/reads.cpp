@@ -31,11 +31,12 @@ Lowered Expressions::place(StateId state, std::span<const ExprId> arguments, Lev
       are_places =
           are_places && column != nullptr && have_same_order(column->sort(), *layout.sorts()[i]);
     }
-    if (layout.is_sparse()) key.push_back(state);
+    if (layout.is_sparse() || layout.argument(0) != 0) key.push_back(state);
     if (const auto known = home.places.find(key); known != home.places.end()) return known->second;
     if (are_places && !arguments.empty()) {
-      std::vector<Word> ranks = home.places_of(model[arguments[0]].ref);
-      for (std::size_t i = 1; i < arguments.size(); ++i) {
+      std::vector<Word> ranks = home.places_of(model[arguments[layout.argument(0)]].ref);
+      for (std::size_t turn = 1; turn < arguments.size(); ++turn) {
+        const std::size_t i = layout.argument(turn);
         const std::size_t size = layout.sorts()[i]->size;
         std::ranges::transform(ranks, home.places_of(model[arguments[i]].ref), ranks.begin(),
                                [&](Word rank, Word place) { return (rank * size) + place; });

@@ -65,11 +65,9 @@ void States::give(StateId state, std::size_t slot, Claim claim) {
 }
 
 void States::open(std::span<const Input* const> inputs, const Clock& clock) {
-  std::size_t position = 0;
   for (const Input* const input : inputs) {
     if (is_initial(feed_of(*input, clock))) continue;
-    for (const Assignment& assignment : input->assignments)
-      slot_of(assignment, position).is_direct = false;
+    for (const Assignment& assignment : input->assignments) slot_of(assignment).is_direct = false;
   }
   std::map<const Slot*, std::vector<Assignment>> initial;
   for (const Input* const next : inputs) {
@@ -77,7 +75,7 @@ void States::open(std::span<const Input* const> inputs, const Clock& clock) {
     const Feed feed = feed_of(input, clock);
     add_input(input, feed);
     for (std::size_t i = 0; is_initial(feed) && i < input.assignments.size(); ++i) {
-      const Slot& slot = slot_of(input.assignments[i], position);
+      const Slot& slot = slot_of(input.assignments[i]);
       if (slot.is_direct) initial[&slot].push_back(input.assignments[i]);
     }
   }
@@ -89,11 +87,18 @@ void States::open(std::span<const Input* const> inputs, const Clock& clock) {
   }
 }
 
-States::Slot& States::slot_of(const Assignment& assignment, std::size_t& position) {
+std::size_t States::place_of(const Assignment& assignment) const {
   const auto [state, row] = assignment.atom;
-  const Layout& layout = *expressions_.layouts[state];
-  position = layout.position(expressions_.world.relation(state).rows()[row]);
-  return slots_[state][is_unrolled(layout) ? std::exchange(position, 0) : 0];
+  return expressions_.layouts[state]->position(expressions_.world.relation(state).rows()[row]);
+}
+
+States::Slot& States::slot_of(const Assignment& assignment) {
+  const StateId state = assignment.atom.state;
+  return slots_[state][is_unrolled(*expressions_.layouts[state]) ? place_of(assignment) : 0];
+}
+
+std::size_t States::position_of(const Assignment& assignment) const {
+  return is_unrolled(*expressions_.layouts[assignment.atom.state]) ? 0 : place_of(assignment);
 }
 
 NodeId States::is_active(const Feed& feed) {
@@ -117,8 +122,7 @@ void States::add_input(const Input& input, Feed feed) {
                                               input.assignments.size() <= most_counted_assignments;
   const NodeId is_on = is_fast ? is_active(feed) : nothing;
   for (const Assignment& assignment : input.assignments) {
-    std::size_t position = 0;
-    Slot& slot = slot_of(assignment, position);
+    Slot& slot = slot_of(assignment);
     if (slot.is_direct) continue;
     const State& state = model_.states[assignment.atom.state];
     const Layout& layout = *expressions_.layouts[assignment.atom.state];
@@ -133,8 +137,8 @@ void States::add_input(const Input& input, Feed feed) {
           {algebra_.array(scope, Rep::flag), algebra_.array(scope, rep_of(state.type)),
            algebra_.kernel().scopes[scope].size, word_of(state.fallback, state.type), false});
     }
-    feed.plugs.push_back(
-        {slot.socket, static_cast<std::uint32_t>(position), word_of(assignment.value, state.type)});
+    feed.plugs.push_back({slot.socket, static_cast<std::uint32_t>(position_of(assignment)),
+                          word_of(assignment.value, state.type)});
   }
   if (!feed.plugs.empty()) blueprint_.feeds.push_back(std::move(feed));
 }
@@ -172,8 +176,7 @@ void States::open_direct(StateId state, std::size_t number, std::span<const Assi
   std::vector<Word> is_set(size);
   std::vector<Word> values(size, idle);
   for (const Assignment& assignment : initial) {
-    std::size_t position = 0;
-    slot_of(assignment, position);
+    const std::size_t position = position_of(assignment);
     const Word word = word_of(assignment.value, declared.type);
     if (std::exchange(is_set[position], 1) == 1 && values[position] != word) fail(yes);
     values[position] = word;

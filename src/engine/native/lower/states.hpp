@@ -50,7 +50,11 @@ class States {
     std::uint32_t socket = nothing;
   };
 
-  Slot& slot_of(const Assignment& assignment, std::size_t& position);
+  /// In its layout.
+  std::size_t place_of(const Assignment& assignment) const;
+  Slot& slot_of(const Assignment& assignment);
+  /// Within its slot.
+  std::size_t position_of(const Assignment& assignment) const;
   void open_direct(StateId state, std::size_t number, std::span<const Assignment> initial);
   void open_merged(StateId state, std::size_t number);
   void add_input(const Input& input, Feed feed);
