@@ -49,7 +49,8 @@ class WhyCommand : public Command {
     bar.reset();
     session.out.write(shared_.format == Format::json
                           ? answer_json(session.sources, answer)
-                          : answer_text(session.sources, answer, session.out.colour));
+                          : answer_text(session.sources, answer, session.out.colour,
+                                        session.out.is_terminal ? session.out.width : SIZE_MAX));
     return Status::done;
   }
 

@@ -184,7 +184,7 @@ void Firings::extend_back(const Rule& rule, Stretch& stretch,
 
 void Firings::trace_back(const Rule& rule, Stretch& stretch) {
   std::size_t left = most_idle_moments;
-  extend_back(rule, stretch, [&](Tick tick) { return left-- > 0 && past_.is_in_sight(tick); });
+  extend_back(rule, stretch, [&](Tick tick) { return left-- > 0 && past_.is_within_reach(tick); });
 }
 
 Stretch Firings::stretch_around(const Rule& rule, Tuple bindings, Tick tick, Tick now) {
@@ -258,7 +258,7 @@ std::optional<Stretch> Firings::latest_stretch(const Setter& setter, const Goal&
   std::optional<Stretch> latest;
   Tick tick = now;
   for (std::size_t left = most_idle_moments; left > 0 && tick >= past_.clock().start; --left) {
-    if (tick != now && !past_.is_in_sight(tick)) break;
+    if (tick != now && !past_.is_within_reach(tick)) break;
     for (Tuple& bindings : instances(setter, goal, tick)) {
       revisit(rule, {bindings, tick}, tick);
       if (!is_about(*setter.effect, goal)) continue;

@@ -12,8 +12,8 @@ namespace {
 constexpr std::size_t most_grounds = 12;
 constexpr std::size_t most_terms = 3;
 constexpr std::size_t most_blockers = 4;
-/// The first binding is looked for among so many.
-constexpr std::size_t most_candidates = 10'000;
+/// The best binding is looked for among so many.
+constexpr std::size_t most_candidates = 1'000'000;
 
 bool is_constant(const Plan& plan, ExprId formula) {
   bool constant = !follows_clock(plan.model, formula);
@@ -24,9 +24,14 @@ bool is_constant(const Plan& plan, ExprId formula) {
   return constant;
 }
 
-struct WeighedTerm {
+struct Weighed {
   double weight;
   Tuple bindings;
+
+  bool outweighs(const Weighed& other, const Terms& terms) const {
+    return weight != other.weight ? weight > other.weight
+                                  : is_before(terms, bindings, other.bindings);
+  }
 };
 
 // How much a term has to do with the result.
@@ -172,7 +177,7 @@ void Grounds::add_quantifier(ExprId id, Value value, bool wanted) {
   Grounds within = inner();
   if (value != Value::truth(is_exists)) {
     within.add_missing(body, is_exists, locals);
-  } else if (bind_first(literals_of(model_, {body, is_exists}), locals)) {
+  } else if (bind_best(literals_of(model_, {body, is_exists}), locals)) {
     within.add_truth(body, wanted);
     const std::string witness = bindings_text(world_, node.locals);
     if (!witness.empty()) answer.text += ", for " + witness;
@@ -227,19 +232,18 @@ void Grounds::add_previous(ExprId id) {
 void Grounds::add_aggregate(ExprId id) {
   const Expr& node = model_[id];
   Answer answer = formula(id, quotation(sources_, node.span), world_.evaluate(id));
-  const auto is_weightier = [&](const WeighedTerm& a, const WeighedTerm& b) {
-    return a.weight != b.weight ? a.weight > b.weight
-                                : is_before(model_.terms, a.bindings, b.bindings);
+  const auto is_weightier = [&](const Weighed& a, const Weighed& b) {
+    return a.outweighs(b, model_.terms);
   };
   const bool is_extreme = node.op == Op::least || node.op == Op::greatest;
-  std::vector<WeighedTerm> terms;
+  std::vector<Weighed> terms;
   std::size_t count = 0;
   Join join = plan_join(model_, id);
   world_.search(join, [&](bool doubtful) {
     if (doubtful && !world_.evaluate(node.operands[0]).is_true()) return true;
     ++count;
     const Value value = node.op == Op::count ? Value() : world_.evaluate(node.operands[1]);
-    const WeighedTerm term{weight_of(node.op, value), world_.values_of(node.locals)};
+    const Weighed term{weight_of(node.op, value), world_.values_of(node.locals)};
     terms.insert(std::ranges::upper_bound(terms, term, is_weightier), term);
     if (terms.size() > (is_extreme ? 1 : most_terms)) terms.pop_back();
     return true;
@@ -249,7 +253,7 @@ void Grounds::add_aggregate(ExprId id) {
     answer.text += ", as nothing meets its condition";
     within.add_missing(node.operands[0], true, VariableSet(node.locals));
   }
-  for (const WeighedTerm& term : terms) {
+  for (const Weighed& term : terms) {
     for (std::size_t i = 0; i < node.locals.size(); ++i) world_[node.locals[i]] = term.bindings[i];
     within.add_term(node);
   }
@@ -282,28 +286,39 @@ void Grounds::add_term(const Expr& aggregate) {
   add(std::move(answer));
 }
 
-// Which binding an index gives first depends on the engine, so they are compared.
-bool Grounds::bind_first(std::vector<Literal> literals, const VariableSet& unbound) {
+void Grounds::for_each_binding(const std::vector<Literal>& literals, const VariableSet& wanted,
+                               absl::FunctionRef<bool()> visit) {
   VariableSet used;
   for (const Literal& literal : literals) used.add(free_variables(model_, literal.formula));
-  const VariableSet wanted = used.within(unbound);
-  Join join = plan_join(model_, literals, used.without(unbound), wanted);
-  std::optional<Tuple> first;
-  std::size_t left = most_candidates;
+  Join join = plan_join(model_, literals, used.without(wanted), wanted);
+  if (unbindable(model_, join) != none) return;
   const auto is_met = [&](const Literal& literal) {
     return world_.evaluate(literal.formula) == Value::truth(literal.positive);
   };
-  if (unbindable(model_, join) == none) {
-    world_.search(join, [&](bool doubtful) {
-      if (doubtful && !std::ranges::all_of(literals, is_met)) return true;
-      Tuple values = world_.values_of(wanted);
-      if (!first || is_before(model_.terms, values, *first)) first = std::move(values);
-      return --left > 0;
-    });
-  }
-  for (const VariableId variable : unbound) world_[variable] = {};
-  if (!first) return false;
-  const Value* next = first->data();
+  world_.search(join, [&](bool doubtful) {
+    return (doubtful && !std::ranges::all_of(literals, is_met)) || visit();
+  });
+}
+
+// Which binding an index gives first depends on the engine, so they are compared.
+bool Grounds::bind_best(const std::vector<Literal>& literals, const VariableSet& wanted,
+                        ExprId comparison) {
+  const auto nearness = [&] {
+    if (comparison == none) return 0.0;
+    const Value left = world_.evaluate(model_[comparison].operands[0]);
+    const Value right = world_.evaluate(model_[comparison].operands[1]);
+    const bool has_gap = left.is_number() && right.is_number();
+    return has_gap ? -std::abs(left.as_real() - right.as_real()) : -HUGE_VAL;
+  };
+  std::optional<Weighed> best;
+  std::size_t left = most_candidates;
+  for_each_binding(literals, wanted, [&] {
+    Weighed next{nearness(), world_.values_of(wanted)};
+    if (!best || next.outweighs(*best, model_.terms)) best = std::move(next);
+    return --left > 0;
+  });
+  if (!best) return false;
+  const Value* next = best->bindings.data();
   for (const VariableId variable : wanted) world_[variable] = *next++;
   return true;
 }
@@ -321,58 +336,82 @@ void Grounds::add_missing(ExprId id, bool wanted, const VariableSet& unbound) {
   });
   std::vector<Literal> met;
   std::vector<Literal> blockers;
+  VariableSet bound;
   for (const Literal& literal : literals) {
     if (blockers.size() == most_blockers) break;
-    if (open_in(literal).empty()) {
-      if (world_.evaluate(literal.formula) != Value::truth(literal.positive)) {
-        blockers.push_back(literal);
-      }
-      continue;
+    VariableSet needed = open_in(literal);
+    bool is_met = false;
+    if (needed.empty()) {
+      is_met = world_.evaluate(literal.formula) == Value::truth(literal.positive);
+    } else {
+      needed.add(bound);
+      met.push_back(literal);
+      for_each_binding(met, needed, [&] {
+        is_met = true;
+        return false;
+      });
+      if (is_met) bound = needed;
+      if (!is_met) met.pop_back();
     }
-    met.push_back(literal);
-    if (bind_first(met, unbound)) continue;
-    met.pop_back();
-    blockers.push_back(literal);
+    if (!is_met) blockers.push_back(literal);
   }
-  bind_first(met, unbound);
+
+  // Of the bindings that get this far, the one that fails a comparison most narrowly.
+  const auto is_finite = [&](VariableId variable) { return model_.sort_of(variable).is_finite(); };
+  const auto narrowest = std::ranges::find_if(blockers, [&](const Literal& literal) {
+    const Op op = model_[literal.formula].op;
+    return op >= Op::less && op <= Op::identical &&
+           std::ranges::all_of(open_in(literal).without(bound), is_finite);
+  });
+  if (narrowest != blockers.end()) bound.add(open_in(*narrowest));
+  if (!bind_best(met, bound, narrowest == blockers.end() ? none : narrowest->formula)) bound = {};
+  for (const VariableId variable : unbound.without(bound)) world_[variable] = {};
 
   VariableSet blamed;
-  const auto is_bound = [&](VariableId variable) { return world_[variable].is_definite(); };
   for (const Literal& blocker : blockers) {
-    const Expr& node = model_[blocker.formula];
-    if (std::ranges::all_of(open_in(blocker), is_bound)) {
-      add_truth(blocker.formula, blocker.positive);
-      blamed.add(open_in(blocker));
-    } else if (node.op == Op::holds || node.op == Op::has_value) {
-      Goal goal{node.ref, {}, Value::truth(blocker.positive)};
-      world_.gather(node.operands, goal.arguments);
-      if (node.op == Op::has_value) {
-        goal.value = goal.arguments.back();
-        goal.arguments.pop_back();
-      }
-      bool is_any_listed = false;
-      world_.relation(node.ref).for_each_listed([&](Values arguments, Value value) {
-        is_any_listed |= agrees(goal.arguments, arguments) && agrees({&goal.value, 1}, {&value, 1});
-      });
-      const bool is_whole = std::ranges::all_of(goal.arguments, &Value::is_definite);
-      if (is_whole || (!is_any_listed && is_listed(model_, blocker))) {
-        add(answer_about(past_, {std::move(goal), tick_, blocker.formula}));
-      } else {
-        add({Answer::Kind::formula, fmt::format("nothing fits {}{}", blocker.positive ? "" : "not ",
-                                                text(blocker.formula, Filling::variables))});
-      }
-    } else if (found_.empty()) {
-      add({Answer::Kind::formula,
-           fmt::format("nothing makes {} {}", text(blocker.formula, Filling::variables),
-                       blocker.positive)});
+    if (!bound.covers(open_in(blocker))) {
+      add_unmatched(blocker);
+      continue;
     }
+    add_truth(blocker.formula, blocker.positive);
+    blamed.add(open_in(blocker));
   }
   // `V > 5` is false because of the atom that gave V.
   for (const Literal& literal : met) {
-    if (!open_in(literal).within(blamed).empty() && !is_constant(world_.plan(), literal.formula)) {
+    const bool gives_value =
+        model_[literal.formula].op == Op::has_value || model_[literal.formula].op == Op::holds;
+    if (gives_value && !open_in(literal).within(blamed).empty() &&
+        !is_constant(world_.plan(), literal.formula)) {
       add_truth(literal.formula, literal.positive);
     }
   }
+}
+
+void Grounds::add_unmatched(const Literal& literal) {
+  const Expr& node = model_[literal.formula];
+  const std::string wording = text(literal.formula, Filling::variables);
+  if (node.op != Op::holds && node.op != Op::has_value) {
+    if (!found_.empty() || node.op == Op::in_sort) return;
+    return add(
+        {Answer::Kind::formula, fmt::format("nothing makes {} {}", wording, literal.positive)});
+  }
+  Goal goal{node.ref, {}, Value::truth(literal.positive)};
+  world_.gather(node.operands, goal.arguments);
+  if (node.op == Op::has_value) {
+    goal.value = goal.arguments.back();
+    goal.arguments.pop_back();
+  }
+  // Only if no atom is like it at all can it be asked why that is.
+  bool can_ask = std::ranges::all_of(goal.arguments, &Value::is_definite);
+  if (!can_ask && is_listed(model_, literal)) {
+    can_ask = true;
+    world_.relation(node.ref).for_each_listed([&](Values arguments, Value value) {
+      can_ask &= !agrees(goal.arguments, arguments) || !agrees({&goal.value, 1}, {&value, 1});
+    });
+  }
+  add(can_ask ? answer_about(past_, {std::move(goal), tick_, literal.formula})
+              : Answer{Answer::Kind::formula,
+                       fmt::format("nothing fits {}{}", literal.positive ? "" : "not ", wording)});
 }
 
 }  // namespace ensue::explain

@@ -52,7 +52,13 @@ class Grounds {
   void add_aggregate(ExprId id);
   void add_term(const Expr& aggregate);
   Answer formula(ExprId id, const std::string& wording, Value value) const;
-  bool bind_first(std::vector<Literal> literals, const VariableSet& unbound);
+  void add_unmatched(const Literal& literal);
+  /// While `visit` returns true.
+  void for_each_binding(const std::vector<Literal>& literals, const VariableSet& wanted,
+                        absl::FunctionRef<bool()> visit);
+  /// Takes the binding under which the sides of the comparison are nearest, and else the first.
+  bool bind_best(const std::vector<Literal>& literals, const VariableSet& wanted,
+                 ExprId comparison = none);
 
   Past& past_;
   World& world_;

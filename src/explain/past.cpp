@@ -229,7 +229,7 @@ void Past::run(Observer& observer, Tick until) {
 // Whoever goes back this far will go further, and may look ahead by the length of a rule.
 void Past::bring_into_sight(Tick tick) {
   if (is_in_sight(tick)) return;
-  const Tick to = std::min(horizon_, tick + longest_);
+  const Tick to = fits_whole() ? horizon_ : std::min(horizon_, tick + longest_);
   const Tick needed_from = std::max(clock().start, tick - (2 * longest_));
   const double affordable = std::min(static_cast<double>(most_changes_) / changes_per_tick_,
                                      static_cast<double>(to - clock().start));
@@ -286,8 +286,9 @@ std::pair<Tick, Tick> Past::moment(const Clause& clause, Tick tick) {
   return period;
 }
 
-std::optional<Tick> Past::last_change_in_sight(StateId state, Values arguments, Tick tick) {
+std::optional<Tick> Past::last_change_nearby(StateId state, Values arguments, Tick tick) {
   if (plan_.constant[state]) return clock().start;
+  if (is_within_reach(clock().start)) bring_into_sight(clock().start);
   const RowId row = visit(state, tick).rows().find(arguments);
   const Log& log = logs_[state];
   for (std::size_t instant = row == none ? 0 : log.passed; instant-- > 0;) {
@@ -299,7 +300,7 @@ std::optional<Tick> Past::last_change_in_sight(StateId state, Values arguments, 
 }
 
 Tick Past::last_change(StateId state, Values arguments, Tick tick) {
-  if (const auto seen = last_change_in_sight(state, arguments, tick)) return *seen;
+  if (const auto seen = last_change_nearby(state, arguments, tick)) return *seen;
   AtomWatcher watcher(plan_.model, state, arguments, clock().start, from_);
   run(watcher, from_);
   return watcher.last_change;

@@ -42,13 +42,15 @@ class Past {
   void visit(const Clause& clause, Tick tick);
   const Relation& visit(StateId state, Tick tick);
 
-  /// Whether a visit needs no other run.
-  bool is_in_sight(Tick tick) const { return from_ <= tick && tick <= to_; }
+  /// Whether a visit is cheap: it needs no other run, or just one, after which all is in sight.
+  bool is_within_reach(Tick tick) const {
+    return is_in_sight(tick) || (runs_left > 0 && fits_whole());
+  }
   /// The longest period [first, second) in sight, around a time that was just visited, in which
   /// nothing changes for the clause.
   std::pair<Tick, Tick> moment(const Clause& clause, Tick tick);
-  /// When the atom got what it holds at that time, if that is in sight.
-  std::optional<Tick> last_change_in_sight(StateId state, Values arguments, Tick tick);
+  /// When the atom got what it holds at that time, if that is within reach.
+  std::optional<Tick> last_change_nearby(StateId state, Values arguments, Tick tick);
   /// The same however long ago, or the start of the run.
   Tick last_change(StateId state, Values arguments, Tick tick);
 
@@ -83,6 +85,11 @@ class Past {
     bool follows_steps = false;
   };
 
+  bool is_in_sight(Tick tick) const { return from_ <= tick && tick <= to_; }
+  bool fits_whole() const {
+    return static_cast<double>(horizon_ - clock().start) * changes_per_tick_ <=
+           static_cast<double>(most_changes_);
+  }
   const Needs& needs_of(const Clause& clause);
   void bring_into_sight(Tick tick);
   void seek(StateId state, Tick tick);

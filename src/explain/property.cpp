@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t most_clues = 4;
 /// Of each atom, where there are several.
-constexpr std::size_t depth_among_clues = 4;
+constexpr std::size_t depth_among_clues = 3;
 
 std::string verdict_text(const Model& model, const Finding& finding) {
   std::string text = fmt::format(
@@ -28,6 +28,35 @@ std::string verdict_text(const Model& model, const Finding& finding) {
   return finding.verdict == Verdict::holds && !finding.is_vacuous
              ? text + ": there is no counterexample"
              : text;
+}
+
+// The highest and lowest values that the reasons speak of, in the model's own run.
+void add_extremes(const Model& model, ExprId id, const Finding& finding,
+                  std::vector<ExprId>& found) {
+  const Expr& node = model[id];
+  const auto speaks_of_it = [&](const Finding::Reason& reason) {
+    return std::ranges::count(reason.readings, node.span, &Finding::Reading::part) > 0;
+  };
+  if (node.op != Op::highest && node.op != Op::lowest && node.op != Op::final) {
+    if (node.op == Op::in_run) return;
+    for (const ExprId operand : node.operands) add_extremes(model, operand, finding, found);
+  } else if (free_variables(model, id).empty() &&
+             std::ranges::any_of(finding.reasons, speaks_of_it)) {
+    found.push_back(id);
+  }
+}
+
+// A measure comes from the time at which "its operand never has that value" first fails.
+ExprId never_reaches(Model& model, ExprId id) {
+  const Expr measure = model[id];
+  const auto add = [&](Op op, Type type, std::vector<ExprId> operands) {
+    return model.add(
+        {.op = op, .type = type, .operands = std::move(operands), .span = measure.span});
+  };
+  const ExprId differs = add(Op::not_equal, Type::truth, {measure.operands[0], id});
+  return measure.op == Op::final
+             ? add(Op::at, Type::truth, {differs, add(Op::last, Type::real, {})})
+             : add(Op::always, Type::truth, {differs, model.add_constant(Value::integer(0))});
 }
 
 }  // namespace
@@ -66,7 +95,17 @@ Answer why_property(Sources& sources, const std::string& path, const Model& mode
     answer.notes.push_back(reason_text(sources, reason));
   }
 
-  const auto clues = std::span(finding.clues).first(std::min(finding.clues.size(), most_clues));
+  std::vector<Finding::Clue> clues = finding.clues;
+  std::vector<ExprId> extremes;
+  add_extremes(alone, property.formula, finding, extremes);
+  alone.properties.clear();
+  for (const ExprId extreme : extremes) {
+    alone.properties.push_back({.formula = never_reaches(alone, extreme)});
+  }
+  for (const Finding& peak : check_model(sources, path, alone, overrides, options).findings) {
+    std::ranges::copy(peak.clues, std::back_inserter(clues));
+  }
+  if (clues.size() > most_clues) clues.resize(most_clues);
   for (const auto& [atom, time, run] : clues) {
     Question next{alone.terms.text(atom), time, question.depth};
     if (!next.depth && clues.size() > 1) next.depth = depth_among_clues;

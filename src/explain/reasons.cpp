@@ -85,8 +85,8 @@ void Reasons::note_formula(ExprId id, Answer& answer) {
   const bool is_definition = answer.kind == Answer::Kind::definition;
   if (!is_definition) {
     answer.notes.push_back(names);
-  } else if (names != result &&
-             without_spaces(answer.notes.front()) != '=' + without_spaces(names)) {
+  } else if (names != result && without_spaces(answer.notes.front()).find(without_spaces(names)) ==
+                                    std::string::npos) {
     answer.notes.push_back("= " + names);
   }
   if (values != names && values != result) answer.notes.push_back("= " + values);
@@ -135,8 +135,8 @@ Answer Reasons::fired(Firing firing, Tick now) {
     const auto [from, to] = firings_.effect_of(setter.rule(), stretch);
     const auto since = [&](Tick start, Tick end) {
       return fmt::format("from {}{}{}", clock.text(start),
-                         stretch.is_start_known ? "" : " or earlier",
-                         end == never ? "" : " to " + clock.text(end));
+                         stretch.is_start_known ? "" : " (or earlier)",
+                         end == never ? " on" : " to " + clock.text(end));
     };
     const std::string delay = fmt::format(
         "after {} delay of {} ", timing.e < timing.f ? "a drawn" : "a", clock.text(stretch.delay));
@@ -162,6 +162,12 @@ Answer Reasons::fired(Firing firing, Tick now) {
     grounds.add_value(effect.value);
   }
   grounds.give_to(answer);
+  // An aggregate that is the whole definition needs no line of its own.
+  const Expr& value = model_[bare(model_, effect.value)];
+  if (setter.kind == SetterKind::definition && binds_locals(value.op) &&
+      value.type != Type::truth && !answer.because.front().because.empty()) {
+    answer.because = Answers(std::move(answer.because.front().because));
+  }
   return answer;
 }
 
@@ -196,7 +202,11 @@ void Reasons::add_misses(const Goal& goal, Tick now, const Clause* fired, Answer
   const Clause* before = nullptr;
   std::size_t count = 0;
   for (const Setter& setter : past_.setters(goal.state)) {
-    if (setter.clause == before || setter.clause == fired ||
+    // That an initial value is over is beside the point once the atom has been given another.
+    const bool is_beside = setter.kind == SetterKind::setting && !reasons.empty() &&
+                           reasons.front().kind != Answer::Kind::fallback &&
+                           setter.setting().when == Setting::When::initially;
+    if (setter.clause == before || setter.clause == fired || is_beside ||
         setter.kind == SetterKind::definition || firings_.aim(setter, goal) == nullptr) {
       continue;
     }

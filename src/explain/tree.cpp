@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 #include "explain/question.hpp"
 #include "explain/reasons.hpp"
@@ -10,10 +11,11 @@
 namespace ensue::explain {
 namespace {
 
-/// Without a depth, no level is begun after so many atoms with causes of their own.
-constexpr std::size_t usual_atoms = 24;
+/// Without a depth, no level is begun after this much: an atom with causes counts 1, or with a
+/// number, whose formula takes more lines, 3.
+constexpr std::size_t usual_room = 36;
 constexpr std::size_t usual_runs = 8;
-constexpr std::size_t most_atoms = 20'000;
+constexpr std::size_t most_room = 30'000;
 constexpr std::size_t most_levels = 1'000;
 /// A chain is folded from this many links on, and followed for at most that many.
 constexpr std::size_t least_links = 3;
@@ -30,10 +32,10 @@ class Tree {
   Answer grow(Lead lead, std::optional<std::size_t> depth) {
     Answer root = answer_about(past_, std::move(lead));
     std::vector<Branch*> level{&branches_.emplace_back(Branch{&root})};
-    std::size_t explained = 0;
+    std::size_t used = 0;
     for (std::size_t done = 0; !level.empty(); ++done) {
       const bool is_beyond = done >= std::min(depth.value_or(most_levels), most_levels) ||
-                             explained >= (depth ? most_atoms : usual_atoms);
+                             used >= (depth ? most_room : usual_room);
       if (is_beyond || (done == 1 && !depth)) past_.runs_left = is_beyond ? 0 : usual_runs;
       std::ranges::stable_sort(level, std::greater(), &Branch::tick);
       std::vector<Branch*> next;
@@ -42,14 +44,16 @@ class Tree {
         explain(*branch);
         gather(*branch->answer, *branch, next);
         if (next.size() == before) continue;
-        ++explained;
-        if (!is_beyond) continue;
-        cut(*branch);
-        next.resize(before);
+        if (is_beyond || (!depth && is_minor(*branch))) {
+          cut(*branch);
+          next.resize(before);
+        } else {
+          used += branch->number() ? 3 : 1;
+        }
       }
       level = std::move(next);
     }
-    point_repeats(root);
+    drop_repeats(root);
     return root;
   }
 
@@ -61,6 +65,10 @@ class Tree {
 
     const Lead& lead() const { return *answer->lead; }
     Tick tick() const { return lead().tick; }
+    std::optional<double> number() const {
+      if (!answer->value || !answer->value->value.is_number()) return std::nullopt;
+      return answer->value->value.as_real();
+    }
   };
 
   /// The far end of a chain.
@@ -79,6 +87,13 @@ class Tree {
         gather(cause, parent, level);
       }
     }
+  }
+
+  // A 0 has added nothing to a number that is not, and the far end of a numeric loop is long ago.
+  static bool is_minor(const Branch& branch) {
+    if (branch.parent == nullptr || !branch.number() || !branch.parent->number()) return false;
+    return (branch.number() == 0 && branch.parent->number() != 0) ||
+           branch.parent->answer->because.front().kind == Answer::Kind::chain;
   }
 
   // The name of its reason stays, as a hint of what there is to ask for.
@@ -173,7 +188,10 @@ class Tree {
     const bool is_kept_up = branch.setter && model_.states[held.state].type != Type::real;
     const std::optional<Tick> since =
         is_kept_up ? past_.last_change(held.state, held.arguments, later)
-                   : past_.last_change_in_sight(held.state, held.arguments, later);
+                   : past_.last_change_nearby(held.state, held.arguments, later);
+    if (since > now && !branch.setter && !model_.states[held.state].persistent) {
+      return Answer{Answer::Kind::chain, "nothing sets it, and so on round the loop"};
+    }
     if (since ? *since >= now : branch.setter.has_value()) return std::nullopt;
     Answer chain{Answer::Kind::chain, "as it had been for long"};
     if (!since) return chain;
@@ -199,8 +217,8 @@ class Tree {
     Origin origin{held, branch.tick()};
     while (!origin.is_reached && origin.links < most_links) {
       const Tick before = origin.tick - period;
-      if (before >= past_.clock().start && !past_.is_in_sight(before - period) &&
-          !past_.is_in_sight(past_.clock().start)) {
+      if (before >= past_.clock().start && !past_.is_within_reach(before - period) &&
+          !past_.is_within_reach(past_.clock().start)) {
         break;
       }
       origin.is_reached = true;
@@ -213,7 +231,9 @@ class Tree {
     }
     if (origin.is_reached && origin.links < least_links) return std::nullopt;
     known->second = origin.tick;
-    return chain_to(origin, setter, fmt::format("every {}", past_.clock().text(period)));
+    const bool is_each_step = period == past_.clock().step;
+    return chain_to(origin, setter,
+                    is_each_step ? "step after step" : "once every " + past_.clock().text(period));
   }
 
   // The same rule hands something on from atom to atom, as an old model does with its numbers.
@@ -228,7 +248,7 @@ class Tree {
     const Tick reach = past_.clock().ticks(timing.f + timing.g + timing.h);
     Origin origin{held, branch.tick()};
     for (; origin.links < most_links; ++origin.links) {
-      if (!past_.is_in_sight(std::max(origin.tick - reach, past_.clock().start))) break;
+      if (!past_.is_within_reach(std::max(origin.tick - reach, past_.clock().start))) break;
       const std::optional<Firing> firing = firings_.find(setter, origin.held, origin.tick);
       origin.is_reached = !firing;
       if (!firing) break;
@@ -245,8 +265,8 @@ class Tree {
 
   Answer chain_to(const Origin& origin, const Setter& setter, const std::string& manner) {
     Answer chain{.kind = Answer::Kind::chain,
-                 .text = fmt::format("by {} again, {}, {}{} times since time {}", titled(setter),
-                                     manner, origin.is_reached ? "" : "at least ", origin.links,
+                 .text = fmt::format("by {}, {}, {}{} times since time {}", titled(setter), manner,
+                                     origin.is_reached ? "" : "at least ", origin.links,
                                      past_.clock().text(origin.tick)),
                  .place = setter.clause->span,
                  .time = past_.time(origin.tick)};
@@ -264,14 +284,19 @@ class Tree {
     return title.starts_with("rule ") ? title : "the " + title;
   }
 
-  void point_repeats(Answer& answer) {
+  // What has been said is not said again.
+  void drop_repeats(Answer& answer) {
+    const bool quotes_rule = answer.kind == Answer::Kind::rule || answer.kind == Answer::Kind::miss;
+    if (quotes_rule && !answer.notes.empty() && !quoted_.insert(answer.place).second) {
+      answer.notes.erase(answer.notes.begin());
+    }
     for (Answer& reason : answer.because) {
       if (reason.kind == Answer::Kind::repeat) {
         reason.text = passed_.contains(answer.text) ? "see above" : "see below";
       } else if (answer.lead) {
         passed_.insert(answer.text);
       }
-      point_repeats(reason);
+      drop_repeats(reason);
     }
   }
 
@@ -282,7 +307,8 @@ class Tree {
   std::deque<Branch> branches_;
   std::map<std::string, const Answer*> told_;  ///< By the text of an atom.
   std::map<std::string, Tick> loops_;          ///< By atom: how far back its loop was followed.
-  absl::flat_hash_set<std::string> passed_;
+  std::set<std::string> passed_;
+  std::set<Span> quoted_;
 };
 
 }  // namespace

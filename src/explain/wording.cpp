@@ -9,7 +9,7 @@
 namespace ensue::explain {
 namespace {
 
-constexpr std::size_t widest_statement = 200;
+constexpr std::size_t widest_statement = 400;
 constexpr std::size_t widest_formula = 300;
 
 // Follows quotes through a text, a character at a time.
@@ -241,7 +241,9 @@ std::string value_text(const Terms& terms, Value value) {
   value = canonical(value);
   if (!value.is(Kind::real)) return terms.text(value);
   std::string rounded = fmt::format("{:.6g}", value.as_real());
-  return rounded.find_first_of(".e") == std::string::npos ? terms.text(value) : rounded;
+  if (rounded.find_first_of(".e") != std::string::npos) return rounded;
+  const int whole_digits = static_cast<int>(rounded.size()) - (value.as_real() < 0 ? 1 : 0);
+  return fmt::format("{:.{}f}", value.as_real(), std::max(6 - whole_digits, 1));
 }
 
 std::string atom_text(const Model& model, StateId state, Values arguments) {

@@ -12,7 +12,7 @@ std::string quotation(const Sources& sources, Span span, std::size_t width = 100
 /// The same for a statement, without the keyword and the name that head it.
 std::string statement_of(const Sources& sources, const Clause& clause);
 
-/// A number keeps six digits, or all if it would pass for a whole one.
+/// A number keeps six digits, and its zeros if it would pass for a whole one.
 std::string value_text(const Terms& terms, Value value);
 /// `level(1)`, with `_` for an argument that is not known.
 std::string atom_text(const Model& model, StateId state, Values arguments);

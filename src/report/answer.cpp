@@ -25,7 +25,8 @@ std::string short_place(const Sources& sources, Span span) {
 
 class TreeWriter {
  public:
-  TreeWriter(const Sources& sources, bool colour) : sources_(sources), colour_(colour) {}
+  TreeWriter(const Sources& sources, bool colour, std::size_t width)
+      : sources_(sources), colour_(colour), width_(width) {}
 
   void write(const Answer& answer, const std::string& hook, const std::string& margin) {
     const AnswerLine line = line_of(sources_, answer);
@@ -38,7 +39,7 @@ class TreeWriter {
     text += answer.is_cut ? " …\n" : "\n";
     has_cut |= answer.is_cut;
     for (const std::string& note : line.notes) {
-      text += faint(margin + (line.branches.empty() ? "   " : "│  ")) + printable(note) + '\n';
+      write_note(printable(note), margin + (line.branches.empty() ? "   " : "│  "));
     }
     for (const Answer* branch : line.branches) {
       const bool is_last = branch == line.branches.back();
@@ -54,8 +55,21 @@ class TreeWriter {
   bool has_cut = false;
 
  private:
+  // Left to the terminal, a long line would cut through the branches.
+  void write_note(std::string_view rest, const std::string& margin) {
+    constexpr std::size_t least_room = 40;
+    const std::size_t room = std::max(width_, width_of(margin) + least_room) - width_of(margin) - 2;
+    for (const char* indent = ""; !rest.empty(); indent = "  ") {
+      const std::size_t end =
+          rest.size() <= room ? rest.size() : std::min(rest.rfind(' ', room), rest.size());
+      text += faint(margin) + indent + std::string(rest.substr(0, end)) + '\n';
+      rest.remove_prefix(std::min(end + 1, rest.size()));
+    }
+  }
+
   const Sources& sources_;
   bool colour_;
+  std::size_t width_;
 };
 
 void append_moment(std::string& out, std::string_view key, const std::optional<Time>& time) {
@@ -125,8 +139,9 @@ AnswerLine line_of(const Sources& sources, const Answer& answer) {
   return line;
 }
 
-std::string answer_text(const Sources& sources, const Answer& answer, bool colour) {
-  TreeWriter writer(sources, colour);
+std::string answer_text(const Sources& sources, const Answer& answer, bool colour,
+                        std::size_t width) {
+  TreeWriter writer(sources, colour, width);
   writer.write(answer, "", "");
   if (!writer.has_cut) return writer.text;
   return writer.text + '\n' +

@@ -18,7 +18,8 @@ struct AnswerLine {
 
 AnswerLine line_of(const Sources& sources, const explain::Answer& answer);
 
-std::string answer_text(const Sources& sources, const explain::Answer& answer, bool colour);
+std::string answer_text(const Sources& sources, const explain::Answer& answer, bool colour,
+                        std::size_t width);
 std::string answer_json(const Sources& sources, const explain::Answer& answer);
 
 void append_datum(std::string& out, const explain::Datum& datum);

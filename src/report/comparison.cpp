@@ -29,7 +29,7 @@ std::string difference_text(const Difference& difference, const ComparedSides& s
     case Difference::Kind::value:
       return fmt::format(
           "at time {}, {} is {}{}", difference.time->text(), difference.name, in_each(),
-          difference.others == 0 ? "" : fmt::format(" (then or later, so it is for {})", others));
+          difference.others == 0 ? "" : fmt::format("; the traces part on {} too", others));
     case Difference::Kind::missing_atom:
       return fmt::format("{} lacks {}{}", lacking, difference.name,
                          difference.others == 0 ? "" : " and " + others);
@@ -69,6 +69,10 @@ std::string comparison_text(const explain::Comparison& comparison, const Compare
     text += fmt::format("They agree on the {} that both have, which is all that `--common` asks.\n",
                         atoms_text(comparison.atoms));
   }
+  if (comparison.facts > 0) {
+    text += fmt::format("Left out as fixed facts, which only a .tr file records: {}.\n",
+                        atoms_text(comparison.facts));
+  }
   if (sides.has_new_model) text += "The model's files have changed since the run was stored.\n";
   return text;
 }
@@ -80,6 +84,7 @@ std::string comparison_json(const explain::Comparison& comparison, const Compare
       fmt::format(R"({{"same": {}, "a": {}, "b": {}, "atoms": {}, "largest_gap": {})",
                   comparison.differences.empty(), json_string(sides.names[0]),
                   json_string(sides.names[1]), comparison.atoms, comparison.largest_gap);
+  if (comparison.facts > 0) out += fmt::format(R"(, "facts_left_out": {})", comparison.facts);
   if (sides.is_rerun) out += fmt::format(R"(, "model_changed": {})", sides.has_new_model);
   out += ", \"differences\": [";
   for (const Difference& difference : comparison.differences) {

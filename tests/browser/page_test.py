@@ -201,8 +201,29 @@ class PageTest(unittest.TestCase):
         self.expect("#why div", "fill")
         self.find("[type=range]").send_keys(Keys.END)
         self.expect("#why div", "10")
+        self.find("#why > button").click()
+        self.assertFalse(self.find("#why").is_displayed())
         self.find("button[data-why]").click()
-        self.expect("#why div", "shallow")
+        self.expect("#why div", "property shallow fails at time 21")
+        self.expect("#why div", "raining is true at time 20: input from 20 to 60")
+
+    def test_answer_goes_on_where_it_was_cut(self):
+        links = [f"state s{i}\nrule r{i}: s{i - 1} -> s{i}\n" for i in range(1, 61)]
+        self.save("model.ens", "state s0\ninput from 0: s0\nshow s60\n" + "".join(links))
+        self.open_live()
+        self.pointer_at("s60", 70.5).click().perform()
+        self.expect("#why div", "go on")
+        self.assertNotIn("input", self.text("#why div"))
+        self.find("button[data-ask]").click()
+        self.expect("#why div", "s0 is true at time 10: input from 0 on")
+
+    def test_click_on_a_curve_of_an_old_model(self):
+        rule = "leadsto([v:integer], x(a, v), x(a, v + 1), standard)."
+        self.save("old.lt", f"end_time(40). cwa(_). interval(0, 1, x(a, 0)). {rule}")
+        self.browser.get(self.serve("old.lt"))
+        self.expect("#status", "Ran in")
+        self.pointer_at("x", 30.5).click().perform()
+        self.expect("#why div", "x(a,30) is true at time 30")
 
     def test_error_in_an_included_file_comes_and_goes(self):
         self.open_live()

@@ -1,6 +1,7 @@
 #include "explain/diff/diff.hpp"
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/flat_hash_set.h>
 
 #include <cmath>
 
@@ -142,11 +143,17 @@ class RunComparer {
     return Column(other.atom(), is_closed && is_truth ? Value::truth(false) : Value());
   }
 
+  bool is_fact(const Side& side, const Column& column) const {
+    return side.file.has_facts && column.size() == 2 && column.time(1) == side.clock().start &&
+           !states_[&side == sides_.data() ? 1 : 0].contains(terms_.functor(column.atom()));
+  }
+
   void compare_atoms() {
     absl::flat_hash_map<Value, std::array<const Column*, 2>, ValueHash> pairs;
     for (const std::size_t i : {0, 1}) {
       for (const auto& series : sides_[i].recording().series) {
         pairs[series.column.atom()][i] = &series.column;
+        states_[i].insert(terms_.functor(series.column.atom()));
       }
     }
     std::vector<Parting> partings;
@@ -158,10 +165,12 @@ class RunComparer {
       if (columns[lacking] == nullptr) {
         if (leniency_.only_common) continue;
         stand_in = implied(sides_[lacking], *columns[1 - lacking]);
-        if (!stand_in) {
+        if (!stand_in && is_fact(sides_[1 - lacking], *columns[1 - lacking])) {
+          ++result_.facts;
+        } else if (!stand_in) {
           missing[lacking].push_back(atom);
-          continue;
         }
+        if (!stand_in) continue;
         columns[lacking] = &*stand_in;
       }
       ++atoms;
@@ -194,6 +203,7 @@ class RunComparer {
   const Leniency& leniency_;
   Comparison& result_;
   Clock common_;
+  std::array<absl::flat_hash_set<Symbol>, 2> states_;
 };
 
 }  // namespace

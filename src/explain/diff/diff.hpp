@@ -34,6 +34,7 @@ struct Difference {
 struct Comparison {
   std::vector<Difference> differences;  ///< In each run, the earliest value comes first.
   std::size_t atoms = 0;                ///< Those that were compared, in the run that has most.
+  std::size_t facts = 0;  ///< Those that were not, as only a .tr file would have them.
   Time from;
   Time to;
   double largest_gap = 0;  ///< Between numbers that agreed.

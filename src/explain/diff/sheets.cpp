@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/output.hpp"
 #include "legacy/tr/trace_file.hpp"
 #include "trace/curves.hpp"
 
@@ -48,7 +49,9 @@ class AllColumns : public ColumnChooser {
 Sheets read_file(Sources& sources, const std::string& path, const Model& model) {
   Sheets sheets{path, trace_format(path)};
   if (sheets.format == TraceFormat::tr) {
-    sheets.histories = legacy::read_tr(sources, path, model.terms).traces;
+    legacy::TraceFile file = legacy::read_tr(sources, path, model.terms);
+    sheets.histories = std::move(file.traces);
+    sheets.has_facts = ending_of(file.source) == ".ens";
     return sheets;
   }
   AllColumns chooser(model.terms, sheets.format);

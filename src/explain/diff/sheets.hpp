@@ -15,6 +15,8 @@ struct Sheets {
   std::vector<Recording> runs = {};
   /// Of a .tr file, by run. It leaves out the atoms that are never true, or never known.
   std::vector<legacy::History> histories = {};
+  /// A .tr file of an .ens model has its fixed facts, which the other formats leave out.
+  bool has_facts = false;
 };
 
 /// Reads two files, with their terms in `model`, which is otherwise empty. A .tr file has no
