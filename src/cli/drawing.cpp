@@ -110,7 +110,8 @@ void Drawing::begin_subject(const Subject& subject) {
 }
 
 Observer& Drawing::observe(const ModelFile& file, std::size_t run, const Plan& plan) {
-  return recorder_->observe(file.shown(run, plan, recorded_, Sketcher::most_strokes_of_state));
+  // One atom too many tells the figure that it lacks some.
+  return recorder_->observe(file.shown(run, plan, recorded_, Sketcher::most_strokes_of_state + 1));
 }
 
 Observer& Drawing::observe(std::size_t run, const Plan& plan) { return observe(file_, run, plan); }

@@ -35,14 +35,18 @@ std::string escaped_lines(std::string_view text) {
 
 double ems_of(std::string_view text) {
   const auto is_among = [](char c, std::string_view some) { return some.find(c) != some.npos; };
-  double ems = 0.58 * static_cast<double>(width_of(text));
+  double ems = 0.63 * static_cast<double>(width_of(text));
   for (const char c : text) {
-    if (is_among(c, "ijlftrI()[]|,.:;' -")) {
-      ems -= 0.27;
+    if (is_among(c, "ijlI|,.:;' ")) {
+      ems -= 0.32;
+    } else if (is_among(c, "ftr()[]-")) {
+      ems -= 0.23;
     } else if (is_among(c, "mwMW@%")) {
-      ems += 0.3;
+      ems += 0.33;
     } else if (c >= 'A' && c <= 'Z') {
-      ems += 0.15;
+      ems += 0.1;
+    } else if (is_among(c, "_cs")) {
+      ems -= 0.09;
     }
   }
   return ems;

@@ -105,6 +105,11 @@ class SweepPainter {
       range.widen(is_map ? Range{tally.mean, tally.mean} : Range{tally.low, tally.high});
       has_seeds |= tally.runs > 1;
     }
+    if (!range.has_numbers()) {
+      sheet_.add_note(8, outcome.name + " is not drawn: it is never a number.");
+      sheet_.y += 10;
+      return;
+    }
     std::string title = outcome.name;
     if (outcome.is_verdict) {
       title += has_seeds ? ": share of seeds for which it holds" : ": 1 if it holds, 0 if it fails";

@@ -5,6 +5,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "picture/markup.hpp"
 #include "picture/panels.hpp"
@@ -32,7 +33,9 @@ class TimelinePainter {
         sheet_(is_page_ ? 920 : 720),
         panels_(panels_of(figure)) {
     for (const Track& track : figure.tracks) {
-      if (track.look != Track::Look::curve) rows_.push_back(&track);
+      if (track.look == Track::Look::curve) continue;
+      rows_.push_back(&track);
+      if (ems_of(track.atom) * font_size > sheet_.width * 0.3) long_named_.insert(track.state);
     }
   }
 
@@ -59,10 +62,9 @@ class TimelinePainter {
     return count == 1 ? 230 : count == 2 ? 150 : count <= 4 ? 100 : 76;
   }
 
-  // Cut down to the margin, long names would look alike, so they go above their rows.
-  bool has_long_name(const Track& row) const {
-    return ems_of(row.atom) * font_size > sheet_.width * 0.33;
-  }
+  // Cut down to the margin, long names would look alike, so they go above their rows. The others of
+  // their state follow suit, or it would be unclear to which row a name belongs.
+  bool has_long_name(const Track& row) const { return long_named_.contains(row.state); }
 
   void lay_out() {
     double left = 36;
@@ -319,6 +321,7 @@ class TimelinePainter {
   double zoom_;
   Sheet sheet_;
   std::vector<const Track*> rows_;
+  std::set<std::string_view> long_named_;  ///< States.
   std::vector<Panel> panels_;
   Scale time_{};
   double last_axis_ = 0;
