@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
+#include "base/limits.hpp"
 #include "resolve/consequents.hpp"
 #include "resolve/constants.hpp"
 #include "resolve/tables.hpp"
@@ -12,6 +14,25 @@
 
 namespace ensue::resolve {
 namespace {
+
+// Without a condition the count is known, so the refusal need not wait for memory to fill.
+void check_atoms_set(const Model& model, const Setting& setting) {
+  if (!model[setting.condition].constant.is_true()) return;
+  for (const Effect& effect : setting.effects) {
+    std::set<VariableId> variables;
+    std::vector<SortId> sorts;
+    for (const ExprId argument : effect.arguments) {
+      const Expr& node = model[argument];
+      if (node.op == Op::variable && variables.insert(node.ref).second) {
+        sorts.push_back(model.variables[node.ref].sort);
+      }
+    }
+    if (effect.guard != none || model.sorts.count(sorts) <= limits::atoms) continue;
+    throw Error(effect.span,
+                fmt::format("this sets more than the limit of {} atoms", limits::atoms),
+                "narrow it with `for`, or give the state a `default`");
+  }
+}
 
 // The part of reading a statement that rules and settings share.
 class ClauseDraft {
@@ -97,6 +118,7 @@ class ClauseReader {
       emit_times(typing, setting);
       // `initially: at(A, home)` is the way to say "for every A".
       check_variables(drafted.draft, std::span(setting.variables).subspan(drafted.conditioned));
+      check_atoms_set(model_, setting);
     }
     model_.settings.push_back(std::move(setting));
   }

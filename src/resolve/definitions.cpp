@@ -217,12 +217,16 @@ bool covers_all(const Model& model, const Definition& definition) {
 void check_coverage(Evaluator& evaluator, StateId id, const std::vector<const Definition*>& cases) {
   const Model& model = evaluator.model();
   const State& state = model.states[id];
-  if (cases.size() == 1 && covers_all(model, *cases.front())) return;
+  const bool is_one_case = cases.size() == 1 && covers_all(model, *cases.front());
   const std::size_t count = model.sorts.count(state.arguments);
-  if (count > limits::atoms) {
-    throw Error(state.span, fmt::format("`{}` has more than the limit of {} atoms",
-                                        model.name_of(id), limits::atoms));
+  // An atom that is false takes no room, so only the run can tell how many a truth has.
+  if (count > limits::atoms && !(is_one_case && state.type == Type::truth)) {
+    throw Error(
+        state.span,
+        fmt::format("`{}` has more than the limit of {} atoms", model.name_of(id), limits::atoms),
+        "a `function` is computed only where it is called");
   }
+  if (is_one_case) return;
   const auto atom = [&](std::size_t position) {
     return model.terms.text(state.name, model.sorts.tuple(state.arguments, position));
   };

@@ -8,9 +8,11 @@
 
 #include "base/limits.hpp"
 #include "base/spelling.hpp"
+#include "base/text.hpp"
 #include "resolve/consequents.hpp"
 #include "resolve/constants.hpp"
 #include "table/table.hpp"
+#include "table/term_text.hpp"
 
 namespace ensue::resolve {
 namespace {
@@ -150,6 +152,7 @@ class RowReader {
         columns_(model_, id, table_) {}
 
   void read() {
+    require_header();
     describe_setting();
     // Enough rows to tell how long they are.
     constexpr std::size_t sample = 4'096;
@@ -168,6 +171,20 @@ class RowReader {
   }
 
  private:
+  // A row of names looks like any header, unless the sorts show it to be data.
+  void require_header() {
+    std::vector<SortId> sorts = state_.arguments;
+    if (state_.type != Type::truth) sorts.push_back(state_.values);
+    const auto is_element = [&](const std::string& name, SortId sort) {
+      return model_.sorts[sort].is_finite() && printable(name) == name &&
+             model_.sorts.contains(sort, term_from_text(name, model_.terms), model_.terms);
+    };
+    if (!std::ranges::equal(table_.names(), sorts, is_element)) return;
+    throw Error(table_.header_span(),
+                "the table has no header: this row holds elements of the sorts",
+                "add a first row that names each column, with names that are no elements");
+  }
+
   ExprId variable_for(std::size_t column, SortId sort) {
     const auto id = static_cast<VariableId>(model_.variables.size());
     model_.variables.push_back({table_.names()[column], sort, load_.span});

@@ -21,7 +21,9 @@ bool is_missing(std::string_view text) { return trimmed(text).empty() || text ==
 std::string remedy_for(std::string_view text) {
   const bool stands_for_nothing =
       text.starts_with('#') || is_one_of(text, {"nan", "n/a", "na", "null", "none", "-", "?", "."});
-  return stands_for_nothing ? "leave a cell empty where there is no value" : "";
+  return stands_for_nothing
+             ? "if there is no value, leave the cell empty; in loaded data, remove the row"
+             : "";
 }
 
 std::string shown(std::string_view text) {

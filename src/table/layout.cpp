@@ -163,7 +163,8 @@ std::optional<TableLayout> find_layout(std::string_view text, bool is_whole,
     const Sample spaced(text, is_whole, ' ');
     if (spaced.support() > 0 && (hints.least_columns > 1 || spaced.ends_in_numbers())) {
       TableLayout with_spaces = spaced.layout(hints);
-      if (best.support() == 0 || with_spaces.objection.empty()) return with_spaces;
+      const bool is_better = with_spaces.objection.empty() && spaced.support() >= best.support();
+      if (best.support() == 0 || is_better) return with_spaces;
     }
   }
   return layout;
