@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -31,6 +32,7 @@ std::string row_made_anew(const Study& study, const Design& design, std::uint64_
 SweepFile::SweepFile(const std::string& path, Hash fingerprint)
     : DescriptorOutput(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666), path),
       note_path_(path + ".unfinished"),
+      earlier_path_(path + ".earlier"),
       note_(fmt::format("To complete sweep {:016x}, repeat its command with --resume.",
                         fingerprint)) {
   if (descriptor_ < 0) fail();
@@ -92,7 +94,27 @@ void SweepFile::resume(const Study& study, const Design& design, Tally& tally) {
   if (tally.runs() > 1) confirm(tally.runs() - 1, last);
 }
 
+void SweepFile::keep_earlier_rows() const {
+  // The rows of an unfinished sweep must not push out those that it set aside.
+  if (access(note_path_.c_str(), F_OK) == 0 && access(earlier_path_.c_str(), F_OK) == 0) return;
+  struct stat old{};
+  if (fstat(descriptor_, &old) != 0) fail();
+  if (old.st_size == 0) return;
+  std::ifstream rows(name_, std::ios::binary);
+  if (!rows) fail();
+  const Sources no_inputs;
+  OutputFiles copies(no_inputs);
+  Output& copy = copies.open(earlier_path_);
+  std::string block(std::size_t{1} << 20, '\0');
+  while (const auto size = rows.read(block.data(), std::ssize(block)).gcount()) {
+    copy.write(std::string_view(block).substr(0, size));
+  }
+  copies.commit();
+  chmod(earlier_path_.c_str(), old.st_mode & 0777);
+}
+
 void SweepFile::begin(std::string_view header) {
+  if (kept_bytes_ == 0) keep_earlier_rows();
   // In this order, the note never vouches for the rows of another sweep.
   if (ftruncate(descriptor_, static_cast<off_t>(kept_bytes_)) != 0) fail();
   const Sources no_inputs;
@@ -105,6 +127,7 @@ void SweepFile::begin(std::string_view header) {
 void SweepFile::finish() {
   if (close(std::exchange(descriptor_, -1)) != 0) fail();
   unlink(note_path_.c_str());
+  unlink(earlier_path_.c_str());
 }
 
 }  // namespace ensue::experiment

@@ -1,5 +1,6 @@
 // The file of a sweep. Unlike other outputs it grows in place, so that a kill loses no finished
-// row. Until the last row is in, a note beside it, FILE.unfinished, says whose rows they are.
+// row. Until the last row is in, a note beside it, FILE.unfinished, says whose rows they are,
+// and FILE.earlier holds what the file held before.
 #pragma once
 
 #include <string>
@@ -25,8 +26,10 @@ class SweepFile final : public DescriptorOutput {
 
  private:
   [[noreturn]] void refuse(std::string_view cause) const;
+  void keep_earlier_rows() const;
 
   std::string note_path_;
+  std::string earlier_path_;
   std::string note_;
   std::size_t kept_bytes_ = 0;
 };
