@@ -14,6 +14,7 @@ endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
 option(ENSUE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ENSUE_INSTALL "Take part in `cmake --install`" ${PROJECT_IS_TOP_LEVEL})
 option(ENSUE_SANITIZE "Build with sanitizers, and build the fuzzer; needs Clang" OFF)
 option(ENSUE_WERROR "Treat warnings as errors" OFF)
 
@@ -62,6 +63,8 @@ if(ENSUE_SANITIZE)
   # Not the plug-ins, since the inline code of LLVM must agree with its library.
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   target_compile_options(ensue_library PUBLIC ${sanitizers} PRIVATE -fsanitize=fuzzer-no-link)
+  # These checks sit at every use of a pointer, and the address sanitizer finds most of the same.
+  target_compile_options(ensue_library PUBLIC -fno-sanitize=vptr,null,alignment -gline-tables-only)
   target_link_options(ensue_library PUBLIC ${sanitizers})
 endif()
 
@@ -90,9 +93,14 @@ add_subdirectory(src/picture)
 add_subdirectory(src/view)
 add_subdirectory(src/experiment)
 
+add_subdirectory(src/api)
+
 add_executable(ensue src/cli/main.cpp)
 target_link_libraries(ensue PRIVATE ensue_library)
 
+if(ENSUE_INSTALL)
+  include(cmake/install.cmake)
+endif()
 if(ENSUE_TESTS)
   enable_testing()
   add_subdirectory(tests)

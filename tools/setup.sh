@@ -3,6 +3,7 @@
 # standard error and read nothing, so that the program's own streams stay clean.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build_folder=$root/build
 
 build_packages=(
   cmake ninja-build g++ pkg-config tao-pegtl-dev libboost-graph-dev libfmt-dev doctest-dev
@@ -11,7 +12,7 @@ build_packages=(
   libeigen3-dev libnlopt-dev libopenmpi-dev openmpi-bin
 )
 # shellcheck disable=SC2034 # It is for the scripts that source this one.
-test_packages=(python3 python3-selenium chromium chromium-driver)
+test_packages=(python3 python3-selenium chromium chromium-driver git dpkg-dev file)
 
 is_debian() { command -v apt-get >/dev/null && command -v dpkg-query >/dev/null; }
 
@@ -42,9 +43,9 @@ install_packages() {
 
 # configure [CMAKE_OPTION...]
 configure() {
-  cmake -S "$root" -B "$root/build" -G Ninja --log-level=WARNING "$@" >&2 </dev/null && return
+  cmake -S "$root" -B "$build_folder" -G Ninja --log-level=WARNING "$@" >&2 </dev/null && return
   # A half-made build folder must not pass for a configured one.
-  rm -f "$root/build/build.ninja"
+  rm -f "$build_folder/build.ninja"
   is_debian || echo "Ensue needs what Debian calls: ${build_packages[*]}" >&2
   return 1
 }
@@ -54,12 +55,22 @@ build() (
   target=$1
   shift
   install_packages "${build_packages[@]}"
-  mkdir -p "$root/build"
+  mkdir -p "$build_folder"
   # Two commands in one pipeline would otherwise build over each other.
-  exec 9>"$root/build/.lock"
+  exec 9>"$build_folder/.lock"
   if command -v flock >/dev/null; then flock 9; fi
-  if (($# > 0)) || [[ ! -f $root/build/build.ninja ]]; then configure "$@"; fi
-  ninja -C "$root/build" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}" \
+  if (($# > 0)) || [[ ! -f $build_folder/build.ninja ]]; then configure "$@"; fi
+  ninja -C "$build_folder" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}" \
     "$target" </dev/null |
     sed -u -E '/^ninja: (Entering directory|no work to do)|Re-checking globbed/d' >&2
+)
+
+# build_sanitized TARGET: the same with the sanitizers, in a folder of its own. It is not optimised,
+# since that would take longer than it saves.
+build_sanitized() (
+  install_packages clang-19 libclang-rt-19-dev llvm-19
+  build_folder=$root/build-sanitized
+  options=(-DENSUE_SANITIZE=ON -DCMAKE_BUILD_TYPE=None -DCMAKE_{C_COMPILER=clang,CXX_COMPILER=clang++}-19)
+  if [[ -f $build_folder/build.ninja ]]; then options=(); fi
+  build "$1" "${options[@]}"
 )
