@@ -38,6 +38,16 @@ KINDS = {
         "forall([t:interval, u:interval>t, x:real, y:real],"
         f" implies(and({at('level(x)', 't')}, {at('level(y)', 'u')}), x <= y))",
     ),
+    "never drops, from each value on": (
+        "(always (forall V: level(V) => always level >= V)) @ a",
+        f"forall([t:interval, x:real, u:interval>t], implies({at('level(x)', 't')},"
+        f" exists([y:real>=x], {at('level(y)', 'u')})))",
+    ),
+    "response within a range": (
+        "forall T in time: p @ a @ T => exists U in time: abs(U - T) < 5000 & q @ a @ U",
+        f"forall([t:interval], implies({at('p', 't')},"
+        f" exists([u:between(t, last_interval)], {at('r', 'u')})))",
+    ),
     "two traces": (
         "forall T in time: level @ a @ T <= level @ b @ T",
         "forall([t:interval, x:real, y:real],"
@@ -47,6 +57,11 @@ KINDS = {
         "forall T in time: sum(1 for U in time & U < T & p @ a @ U) <= T",
         "forall([t:interval],"
         f" sum([u:interval<t], case({at('p', 'u')}, end(u) - begin(u), 0)) <= begin(t))",
+    ),
+    "sums of fractions, from each time on": (
+        "forall T in time: sum(0.1 for U in time & U >= T & p @ a @ U) <= last",
+        f"forall([t:interval], sum([u:interval>=t], case({at('p', 'u')},"
+        " (end(u) - begin(u)) / 10, 0)) <= end(last_interval))",
     ),
 }
 
