@@ -72,6 +72,7 @@ class Compiler : public Dependence {
   Level& open_level(Pool& pool, bool may_table);
   void attach_values(Level& level, Pool& pool);
   void sort_conjuncts(Level& level, const Formulas& conjuncts);
+  std::vector<Formula> halves_of(const Formula& leaf, VariableId axis);
   bool add_bounds(Level& level, const Formula& conjunct);
   bool is_local(const Level& level, const Formula& conjunct);
   void find_shortcut(Level& level);
@@ -86,6 +87,7 @@ class Compiler : public Dependence {
   void leaf_sources(const Formula& leaf, const VariableSet& unbound, bool takes_any,
                     std::vector<Source>& found);
   bool is_ready(const Source& source, const VariableSet& unbound);
+  bool has_one_value(const Source& source);
   bool restricts(const Formula& formula, bool is_mirrored, const VariableSet& unbound,
                  Source& source);
 

@@ -152,6 +152,17 @@ class Explainer {
     return value.is(Kind::fault) ? "cannot be computed" : "has no value";
   }
 
+  // The body of a function is quoted as it is written, without the run that was passed to it.
+  std::string passed_run(ExprId id) {
+    const Scope scope = judge_.compiler.scope({&id, 1}, none, {});
+    if (scope.named.size() != 1 || scope.has_current || scope.has_all_named) return {};
+    const Expr& run = model_[scope.named[0]];
+    const Span quoted = model_[id].span;
+    const bool is_quoted = run.span.file == quoted.file && quoted.begin <= run.span.begin &&
+                           run.span.end <= quoted.end;
+    return is_quoted || run.op != Op::constant ? "" : " in " + model_.terms.text(run.constant);
+  }
+
   // The atoms, measures and aggregates in an expression, with their values.
   void read(ExprId id, std::vector<Finding::Reading>& readings) {
     constexpr std::size_t most_readings = 8;
@@ -174,7 +185,7 @@ class Explainer {
       const bool is_unknown = node.op == Op::holds && held.is(Kind::unknown);
       reading.account = (is_unknown ? "is unknown" : account_of(held)) + whereabouts(id);
     } else if (depends_on_run(node.op) && node.op != Op::exact_time) {
-      reading.account = account_of(judge_.value(id)) + whereabouts(id);
+      reading.account = account_of(judge_.value(id)) + whereabouts(id) + passed_run(id);
     } else {
       for (const ExprId operand : node.operands) read(operand, readings);
       return;

@@ -62,6 +62,7 @@ struct Level {
 
   Formulas lower_bounds = {};  ///< Comparisons that hold from some place on,
   Formulas upper_bounds = {};  ///< and up to some place.
+  Formulas gates = {};         ///< Local, and tested before the values are read.
   Formulas local = {};
   Formulas falling = {};  ///< These do best at the earliest place,
   Formulas rising = {};   ///< and these at the latest.
@@ -84,7 +85,7 @@ struct Formula {
   enum class Kind : std::uint8_t {
     constant,
     leaf,     ///< The expression itself.
-    at_most,  ///< `left <= right`: one half of an equation or a range.
+    at_most,  ///< `left <= right`: one half of an equation, a range or a limit on a size.
     all,
     any,
     mirror,
@@ -102,6 +103,8 @@ struct Formula {
   Grade grade = Grade::no;
   ExprId left = none;
   ExprId right = none;
+  bool is_strict = false;  ///< Of `at_most`, as is the next.
+  bool negates_left = false;
   /// Of a temporal operator, if it has one: a level along the current time, for its goal.
   const Level* level = nullptr;
   /// Of an inequality: the sums with each of which it moves one way, so that estimates may do.

@@ -92,8 +92,12 @@ Grade Judge::grade(const Formula& formula) {
       return grade_of(value(formula.expr), formula.sense);
     case Formula::Kind::at_most: {
       static const Expr at_most{.op = Op::less_equal, .operands = {none, none}};
-      const Value left = value(formula.left);
-      return grade_of(apply(at_most, formula.expr, left, value(formula.right)), formula.sense);
+      static const Expr below{.op = Op::less, .operands = {none, none}};
+      static const Expr negate{.op = Op::negate, .operands = {none}};
+      Value left = value(formula.left);
+      if (formula.negates_left) left = apply(negate, formula.expr, left);
+      const Expr& test = formula.is_strict ? below : at_most;
+      return grade_of(apply(test, formula.expr, left, value(formula.right)), formula.sense);
     }
     case Formula::Kind::all: return grade_all(formula.members);
     case Formula::Kind::any: {

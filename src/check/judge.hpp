@@ -127,16 +127,18 @@ class Judge : public Finder {
   Places bounded(const Level& level, const Grid& grid, std::array<std::int64_t, 2>& hints);
   Grade bind(const Level& level, std::size_t source, absl::FunctionRef<bool()> visit,
              bool& goes_on);
-  Grade grade_local(const Level& level, Grade ceiling);
+  Grade grade_along(VariableId axis, const Formulas& conjuncts, Grade ceiling);
   Grade walk(
       const Level& level, const Grid& grid, Places places,
       absl::FunctionRef<bool(std::int64_t, Grade)> visit,
-      absl::FunctionRef<void(std::int64_t)> move_on = [](std::int64_t) {});
+      absl::FunctionRef<void(std::int64_t)> move_on = [](std::int64_t) {},
+      absl::FunctionRef<Grade(Grade)> temper = [](Grade failure) { return failure; });
 
   Value aggregate(ExprId id);
   Value aggregate_by_scan(ExprId id, const std::vector<const Level*>& levels);
   Value fold(ExprId id, const std::vector<const Level*>& levels);
   Grade each_binding(std::span<const Level* const> levels, absl::FunctionRef<void()> visit);
+  std::optional<Value> extreme_of_extremes(ExprId id, std::span<const Level* const> levels);
   std::optional<Value> aggregate_by_totals(ExprId id, const Level& level);
   std::optional<Value> extreme_by_totals(ExprId id, const Level& level, const Totals& totals,
                                          std::size_t from, std::size_t to);

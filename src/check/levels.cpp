@@ -87,12 +87,9 @@ const Formula* Compiler::by_cases(const Formula& conjunct) {
   }
   const Formula& good = *conjunct.members[0];
   const Source& source = good.level->sources[0];
-  const Expr& read = model()[source.expr];
   const auto atom = std::ranges::find(good.members, source.leaf,
                                       [](const Formula* part) { return &within_frames(*part); });
-  if (read.op != Op::has_value || model()[read.operands.back()].op != Op::variable ||
-      meet(pattern_variables(model(), arguments_of(read)), VariableSet(source.variables)) ||
-      atom == good.members.end() || good.members.size() == 1) {
+  if (!has_one_value(source) || atom == good.members.end() || good.members.size() == 1) {
     return &conjunct;
   }
   const VariableSet outside = (*atom)->free.without(VariableSet(source.variables));
@@ -166,17 +163,18 @@ const std::vector<const Level*>& Compiler::levels_of(ExprId aggregate) {
   for (const VariableId local : node.locals) binders_[local] = {aggregate, {}};
   gather(node.operands[0], {}, pool, Takes::nothing);
   std::vector<const Level*> levels;
+  const bool seeks_extreme = node.op == Op::least || node.op == Op::greatest;
   while (!pool.variables.empty()) {
-    Level& level = open_level(pool, levels.empty());
+    const bool is_last_of_extreme = seeks_extreme && pool.variables.size() == 1;
+    Level& level = open_level(pool, levels.empty() || is_last_of_extreme);
     sort_conjuncts(level, take_complete(pool.conjuncts, pool.variables));
     levels.push_back(&level);
-    if (node.op == Op::count) continue;
-    const bool seeks_extreme = node.op == Op::least || node.op == Op::greatest;
-    if (seeks_extreme && node.locals.size() == 1 && !is_own(level, node.operands[1])) {
+    if (node.op == Op::count || !pool.variables.empty()) continue;
+    if (is_last_of_extreme && !is_own(level, node.operands[1])) {
       level.extreme = extreme_in(level, node.operands[1], node.op == Op::greatest);
     }
     const ExprId kept = level.extreme == none ? node.operands[1] : level.extreme;
-    const VariableSet outside = free(kept).without(VariableSet(node.locals));
+    const VariableSet outside = free(kept).without(VariableSet(level.variables));
     level.is_tabled = level.is_tabled && !has_loose(outside);
     add_all(level.keys, outside);
   }
@@ -249,6 +247,43 @@ Trend Compiler::slope(const Formula& formula, VariableId axis) {
   }
 }
 
+// Two inequalities that together say the same as the leaf, if there are such.
+std::vector<Formula> Compiler::halves_of(const Formula& leaf, VariableId axis) {
+  const Expr& node = model()[leaf.expr];
+  const std::vector<ExprId>& parts = node.operands;
+  const bool is_positive = leaf.sense.is_positive();
+  const auto at_most = [&](ExprId left, ExprId right) {
+    const Sense sense{leaf.sense.is_mirrored, leaf.sense.is_mirrored};
+    return Formula{.kind = Formula::Kind::at_most,
+                   .expr = leaf.expr,
+                   .sense = sense,
+                   .free = leaf.free,
+                   .left = left,
+                   .right = right};
+  };
+  const auto is_numeric = [&](ExprId id) {
+    return model()[id].type == Type::integer || model()[id].type == Type::real ||
+           trend(id, axis) != Trend::flat;
+  };
+  if (node.op == (is_positive ? Op::equal : Op::not_equal) &&
+      std::ranges::all_of(parts, is_numeric)) {
+    return {at_most(parts[0], parts[1]), at_most(parts[1], parts[0])};
+  }
+  if (node.op == Op::in_range && is_positive && model()[parts[0]].type == Type::integer) {
+    return {at_most(parts[1], parts[0]), at_most(parts[0], parts[2])};
+  }
+  if (!is_inequality(node.op)) return {};
+  const std::size_t smaller = (node.op <= Op::less_equal) == is_positive ? 0 : 1;
+  const Expr& size = model()[parts[smaller]];
+  if (size.op != Op::absolute) return {};
+  std::vector<Formula> halves(2, at_most(size.operands[0], parts[1 - smaller]));
+  for (Formula& half : halves) {
+    half.is_strict = (node.op == Op::less || node.op == Op::greater) == is_positive;
+  }
+  halves[1].negates_left = true;
+  return halves;
+}
+
 bool Compiler::add_bounds(Level& level, const Formula& conjunct) {
   if (conjunct.kind != Formula::Kind::leaf) return false;
   const VariableId axis = level.variables[0];
@@ -262,36 +297,13 @@ bool Compiler::add_bounds(Level& level, const Formula& conjunct) {
     add_bound(&conjunct, direction);
     return true;
   }
-  const Expr& node = model()[conjunct.expr];
-  const bool is_positive = conjunct.sense.is_positive();
-  std::vector<std::pair<ExprId, ExprId>> halves;
-  const auto is_numeric = [&](ExprId id) {
-    return model()[id].type == Type::integer || model()[id].type == Type::real ||
-           trend(id, axis) != Trend::flat;
+  const std::vector<Formula> halves = halves_of(conjunct, axis);
+  const auto direction = [&](const Formula& half) {
+    const Trend left = trend(half.left, axis);
+    return together(half.negates_left ? left : opposite(left), trend(half.right, axis));
   };
-  if (node.op == (is_positive ? Op::equal : Op::not_equal) &&
-      std::ranges::all_of(node.operands, is_numeric)) {
-    halves = {{node.operands[0], node.operands[1]}, {node.operands[1], node.operands[0]}};
-  } else if (node.op == Op::in_range && is_positive &&
-             model()[node.operands[0]].type == Type::integer) {
-    halves = {{node.operands[1], node.operands[0]}, {node.operands[0], node.operands[2]}};
-  }
-  const auto direction = [&](const auto& half) {
-    return together(opposite(trend(half.first, axis)), trend(half.second, axis));
-  };
-  if (halves.empty() || !is_monotone(direction(halves[0])) || !is_monotone(direction(halves[1]))) {
-    return false;
-  }
-  for (const auto& half : halves) {
-    const Sense sense{conjunct.sense.is_mirrored, conjunct.sense.is_mirrored};
-    add_bound(add({.kind = Formula::Kind::at_most,
-                   .expr = conjunct.expr,
-                   .sense = sense,
-                   .free = conjunct.free,
-                   .left = half.first,
-                   .right = half.second}),
-              direction(half));
-  }
+  if (halves.empty() || !std::ranges::all_of(halves, is_monotone, direction)) return false;
+  for (const Formula& half : halves) add_bound(add(half), direction(half));
   return true;
 }
 
@@ -318,7 +330,8 @@ void Compiler::sort_conjuncts(Level& level, const Formulas& conjuncts) {
     if (!has_values && add_bounds(level, *conjunct)) continue;
     if (!level.is_tabled || is_local(level, *conjunct)) {
       const bool is_sparse = level.is_tabled && has_loose(conjunct->free.without(own));
-      level.local.insert(is_sparse ? level.local.begin() : level.local.end(), conjunct);
+      Formulas& group = !has_values && level.sources.size() > 1 ? level.gates : level.local;
+      group.insert(is_sparse ? group.begin() : group.end(), conjunct);
       add_all(level.keys, conjunct->free.without(own));
       continue;
     }
@@ -368,7 +381,8 @@ void Compiler::find_sums(ExprId id, std::vector<ExprId>& sums) {
   descend(descend, id);
 }
 
-// For a goal such as `level < V`, which is sought again and again with other values of V.
+// For a goal such as `level < V` or `level = V`, which is sought again and again with other values
+// of V.
 const Level* Compiler::level_for_goal(const Formula& temporal) {
   const Formula& goal = *temporal.members[0];
   if (!goal.is_loose) return nullptr;
@@ -385,7 +399,7 @@ const Level* Compiler::level_for_goal(const Formula& temporal) {
     if (!is_loose(variable)) level.keys.add(variable);
   }
   find_shortcut(level);
-  if (level.extreme == none || level.join != nullptr) return nullptr;
+  if (level.extreme == none && (level.join == nullptr || level.others.size() > 1)) return nullptr;
   return &levels_.emplace_back(std::move(level));
 }
 

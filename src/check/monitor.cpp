@@ -248,8 +248,13 @@ Monitor::~Monitor() = default;
 
 Observer& Monitor::observer() { return *watch_; }
 
-void Monitor::look_ahead(const RunOptions& options, double share) {
-  watch_->look_ahead(options, share);
+RunOptions Monitor::looking_ahead(const RunOptions& options) {
+  RunOptions watched = options;
+  watched.progress = [this, options](double share) {
+    if (options.progress) options.progress(share);
+    watch_->look_ahead(options, share);
+  };
+  return watched;
 }
 
 bool Monitor::has_seen_enough() const { return watch_->has_seen_enough(); }

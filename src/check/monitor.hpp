@@ -20,9 +20,9 @@ class Monitor {
 
   /// For one run of the model.
   Observer& observer();
-  /// Call it as that run goes, with the share that is done. If watching the rest would take longer,
-  /// the monitor runs ahead in machine code, and then watches only what it must still explain.
-  void look_ahead(const RunOptions& options, double share);
+  /// The options to make that run with. If watching the rest of it would take longer, the monitor
+  /// then runs ahead in machine code, and watches only what it must still explain.
+  RunOptions looking_ahead(const RunOptions& options);
   /// Whether the rest of the run is known to hold no error, and nothing of interest.
   bool has_seen_enough() const;
   /// Once that run is over, or it has seen enough. The evidence is asked only for named runs.

@@ -55,7 +55,7 @@ Value Reader::look_up(ExprId id, const View& seen) {
   Arguments arguments;
   const Value status = compute_arguments(*this, read, arguments);
   if (!status.is_true()) return status;
-  Cursor& cursor = cursors_[id];
+  Cursor& cursor = cursor_of(id);
   cursor.column = seen.trace->find(read.ref, arguments);
   if (cursor.column == nullptr) cursor.unlisted = unlisted_value(model(), read.ref, arguments);
   const auto is_fixed = [&](ExprId part) { return compiler.free(part).empty(); };
@@ -75,7 +75,7 @@ Value Reader::outside(ExprId id, const View& seen) {
 Value Reader::stored(ExprId id) {
   const View& seen = view();
   if (!seen.period.contains(here.time)) return outside(id, seen);
-  Cursor& cursor = cursors_[id];
+  Cursor& cursor = cursor_of(id);
   if (cursor.view != &seen) {
     if (const Value status = look_up(id, seen); !status.is_true()) return status;
   }
@@ -102,7 +102,7 @@ Value Reader::has_value(ExprId id) {
   if (as_matched(read.ref, held) == wanted) return Value::truth(true);
   // An atom that takes many values keeps this answer until it takes the wanted one.
   constexpr std::size_t few_entries = 16;
-  const Cursor& cursor = cursors_[id];
+  const Cursor& cursor = cursor_of(id);
   const auto is_steady = [&](ExprId part) { return compiler.free(part).empty(); };
   if (here.horizon != nullptr && *here.horizon < horizon && read.op == Op::has_value &&
       view().period.contains(here.time) && cursor.column != nullptr &&
@@ -138,7 +138,7 @@ const Column* Reader::steady_column(ExprId id, Period period) {
   const View& seen = view();
   if (period.from < seen.period.from || period.to > seen.period.to) return nullptr;
   stir(compiler.restless(id));
-  return look_up(id, seen).is_true() ? cursors_[id].column : nullptr;
+  return look_up(id, seen).is_true() ? cursor_of(id).column : nullptr;
 }
 
 }  // namespace ensue::checking

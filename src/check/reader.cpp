@@ -14,7 +14,7 @@ Reader::Reader(Compiler& plans, Timeline& times, Scope overall, std::optional<Pe
       marks(model().variables.size()),
       overall_(std::move(overall)),
       part_(part),
-      cursors_(model().exprs.size()) {}
+      cursor_of_(model().exprs.size()) {}
 
 void Reader::go_to_start() {
   here = {timeline.has_intervals() ? timeline.span_of_intervals().from : period({}).from};
@@ -172,7 +172,7 @@ Value Reader::on_intervals(ExprId id) {
   if (node.op == Op::interval_of) {
     const Position position = timeline.position_near(given);
     if (!timeline.span_of_intervals().contains(position)) return Value::absent(id, given);
-    std::size_t& latest = cursors_[id].entry;
+    std::size_t& latest = cursor_of(id).entry;
     latest = intervals.index_from(position + 1, static_cast<std::int64_t>(latest));
     return Value::integer(static_cast<std::int64_t>(latest) - 1);
   }

@@ -103,6 +103,10 @@ class Reader : public Evaluator {
   /// A column's entries, sorted by the hash of their values.
   using Occurrences = std::vector<std::pair<Hash, std::size_t>>;
 
+  Cursor& cursor_of(ExprId id) {
+    if (cursor_of_[id] == nullptr) cursor_of_[id] = &cursors_.emplace_back();
+    return *cursor_of_[id];
+  }
   Value look_up(ExprId id, const View& view);
   Value outside(ExprId id, const View& view);
   Value has_value(ExprId id);
@@ -118,7 +122,8 @@ class Reader : public Evaluator {
 
   Scope overall_;
   std::optional<Period> part_;
-  std::vector<Cursor> cursors_;  ///< By expression.
+  std::deque<Cursor> cursors_;
+  std::vector<Cursor*> cursor_of_;  ///< By expression. Most belong to other properties.
   absl::flat_hash_map<const Column*, Occurrences> occurrences_;
 };
 

@@ -93,11 +93,11 @@ Grade Judge::bind(const Level& level, std::size_t first, absl::FunctionRef<bool(
 }
 
 // A conjunct that is `no` settles the matter for as long as it alone stays so.
-Grade Judge::grade_local(const Level& level, Grade ceiling) {
-  Position& horizon = marks[level.variables[0]].horizon;
+Grade Judge::grade_along(VariableId axis, const Formulas& conjuncts, Grade ceiling) {
+  Position& horizon = marks[axis].horizon;
   const Position farthest = horizon;
   Position nearest = horizon;
-  for (const Formula* conjunct : level.local) {
+  for (const Formula* conjunct : conjuncts) {
     horizon = farthest;
     ceiling = std::min(ceiling, grade(*conjunct));
     if (ceiling == Grade::no) break;
@@ -107,10 +107,12 @@ Grade Judge::grade_local(const Level& level, Grade ceiling) {
   return ceiling;
 }
 
-// Visits the places where the local conjuncts are not `no`, skipping as the horizon allows.
+// Visits the places where the local conjuncts are not `no`, skipping as the horizon allows. Where a
+// source fails, `temper` may lower the grade of that.
 Grade Judge::walk(const Level& level, const Grid& grid, Places places,
                   absl::FunctionRef<bool(std::int64_t, Grade)> visit,
-                  absl::FunctionRef<void(std::int64_t)> move_on) {
+                  absl::FunctionRef<void(std::int64_t)> move_on,
+                  absl::FunctionRef<Grade(Grade)> temper) {
   if (places.from >= places.to) return Grade::no;
   const Restorer depth(depth_);
   ++depth_;
@@ -124,16 +126,20 @@ Grade Judge::walk(const Level& level, const Grid& grid, Places places,
     Position& horizon = marks[axis].horizon;
     horizon = end;
     report_progress(static_cast<double>(index) * per_place);
+    const Grade gate = grade_along(axis, level.gates, places.ceiling);
     const auto test = [&] {
-      const Grade result = grade_local(level, places.ceiling);
+      const Grade result = grade_along(axis, level.local, gate);
       return result == Grade::no || visit(index, result);
     };
-    floor = std::max(floor, bind(level, 1, test, goes_on));
+    if (gate != Grade::no) {
+      const Grade failure = std::min(gate, bind(level, 1, test, goes_on));
+      if (failure != Grade::no) floor = std::max(floor, temper(failure));
+    }
     ++index;
     if (index < places.to && grid[index] < horizon) index = grid.index_from(horizon, index);
     move_on(index);
   }
-  return std::min(floor, places.ceiling);
+  return floor;
 }
 
 Grade Judge::scan(const Level& level, absl::FunctionRef<bool(Grade)> visit) {
@@ -145,12 +151,22 @@ Grade Judge::scan(const Level& level, absl::FunctionRef<bool(Grade)> visit) {
   }
   const Grid grid = grid_of(level);
   std::array<std::int64_t, 2> hints{};
-  return walk(level, grid, bounded(level, grid, hints), [&](std::int64_t /*index*/, Grade result) {
-    for (const Formulas* group : {&level.falling, &level.rising, &level.others}) {
-      result = grade_all(*group, result);
-    }
+  const std::array groups{&level.falling, &level.rising, &level.others};
+  const auto test = [&](std::int64_t /*index*/, Grade result) {
+    for (const Formulas* group : groups) result = grade_all(*group, result);
     return offer(result);
-  });
+  };
+  // Values that cannot be read do not matter where a conjunct without them is false.
+  const auto temper = [&](Grade failure) {
+    const VariableSet values(std::span(level.variables).subspan(1));
+    for (const Formulas* group : groups) {
+      for (const Formula* conjunct : *group) {
+        if (!meet(conjunct->free, values)) failure = std::min(failure, grade(*conjunct));
+      }
+    }
+    return failure;
+  };
+  return walk(level, grid, bounded(level, grid, hints), test, [](std::int64_t) {}, temper);
 }
 
 Grade Judge::search_by_scan(const Level& level, Grade ceiling) {

@@ -84,6 +84,18 @@ bool Compiler::is_ready(const Source& source, const VariableSet& unbound) {
   return free(source.expr).within(unbound).size() == source.variables.size();
 }
 
+// Whether it gives just the value of one atom, which is found without knowing that value.
+bool Compiler::has_one_value(const Source& source) {
+  if (source.kind != Source::Kind::atom) return false;
+  const Expr& read = model()[source.expr];
+  const VariableSet own(source.variables);
+  const auto needs_own = [&](ExprId id) { return meet(free(id), own); };
+  const auto time_of = [&](ExprId frame) { return model()[frame].operands[1]; };
+  return read.op == Op::has_value && model()[read.operands.back()].op == Op::variable &&
+         std::ranges::none_of(arguments_of(read), needs_own) &&
+         std::ranges::none_of(source.frames, needs_own, time_of);
+}
+
 // Whether the formula is `no` (`yes`, if mirrored) for all values of the source's variable but
 // those of the leaves that this adds to it.
 bool Compiler::restricts(const Formula& formula, bool is_mirrored, const VariableSet& unbound,
@@ -123,6 +135,16 @@ Source Compiler::choose_source(const Pool& pool) {
   const VariableSet unbound(pool.variables);
   std::vector<Source> found;
   for (const Formula* conjunct : pool.conjuncts) find_sources(*conjunct, unbound, {}, found);
+  // The other side of an equation may have no value, and then leaves nothing to test the rest of
+  // the conjuncts with. An atom with one value at a time is as quick, and has no such gap.
+  VariableSet read_as_values;
+  for (const Source& source : found) {
+    if (has_one_value(source)) read_as_values.add(source.variables);
+  }
+  std::erase_if(found, [&](const Source& source) {
+    return source.kind == Source::Kind::equation && !is_pure(model(), source.expr) &&
+           read_as_values.contains(source.variables[0]);
+  });
   for (const auto kind : {Source::Kind::equation, Source::Kind::atom, Source::Kind::range}) {
     for (const Source& source : found) {
       if (source.kind == kind && is_ready(source, unbound)) return source;

@@ -220,15 +220,35 @@ Grade Judge::best_of_goal(const Formula& temporal, Period span) {
   const Formula& goal = *temporal.members[0];
   const auto table = temporal.level == nullptr ? nullptr : table_of_goal(temporal);
   if (!table || table->floor != Grade::no) return firsts(goal, span).best();
-  const Restorer restorer(here);
+  const Level& level = *temporal.level;
+  const Value partner = level.join == nullptr ? Value::integer(0) : value(level.partner);
+  const auto is_irregular = [&](Table::Shelf rack) {
+    const Table::Row& sample = table->rows[rack.from];
+    return sample.extreme == Table::Sort::irregular || sample.joined == Table::Sort::irregular;
+  };
+  if (Table::sort_of(partner, false) != Table::Sort::ordinary ||
+      std::ranges::any_of(table->racks(), is_irregular)) {
+    return firsts(goal, span).best();
+  }
   Grade best = Grade::no;
+  const auto try_row = [&](std::size_t row) {
+    const Restorer restorer(here);
+    here = {std::max(table->rows[row].from, span.from), nullptr, here.run};
+    const Grade result = grade(goal);
+    best = std::max(best, result);
+    return result != Grade::no;
+  };
+  const Hash group = canonical(partner).hash();
   for (const Table::Shelf rack : table->racks()) {
-    const Table::Shelf part = table->overlap(rack, span.from, span.to);
-    if (part.from == part.to) continue;
-    if (table->rows[part.from].extreme == Table::Sort::irregular) return firsts(goal, span).best();
-    for (const std::size_t row : {table->highest(part), table->lowest(part)}) {
-      here = {std::max(table->rows[row].from, span.from), nullptr, here.run};
-      best = std::max(best, grade(goal));
+    const bool is_joined =
+        level.join != nullptr && table->rows[rack.from].joined == Table::Sort::ordinary;
+    Table::Shelf part =
+        table->overlap(is_joined ? table->shelf(rack, group) : rack, span.from, span.to);
+    if (level.extreme == none) {
+      while (part.from < part.to && !try_row(part.from)) ++part.from;
+    } else if (part.from < part.to) {
+      try_row(table->highest(part));
+      try_row(table->lowest(part));
     }
   }
   return best;

@@ -161,16 +161,30 @@ std::optional<Value> Judge::aggregate_by_totals(ExprId id, const Level& level) {
   return number(node.op == Op::mean ? sum / static_cast<double>(to - from) : sum);
 }
 
+// The last level is looked up, for each binding of those before it.
+std::optional<Value> Judge::extreme_of_extremes(ExprId id, std::span<const Level* const> levels) {
+  Aggregate total(model(), id, {});
+  bool is_plain = true;
+  const Grade doubt = each_binding(levels.first(levels.size() - 1), [&] {
+    const std::optional<Value> part =
+        is_plain ? aggregate_by_totals(id, *levels.back()) : std::nullopt;
+    is_plain = part.has_value();
+    if (part && part->is_number()) total.add(*this, *part);
+  });
+  return is_plain && doubt == Grade::no ? std::optional(total.result()) : std::nullopt;
+}
+
 Value Judge::aggregate(ExprId id) {
   const Expr& node = model()[id];
   const std::vector<const Level*>& levels = compiler.levels_of(id);
   if (node.op == Op::fold) return fold(id, levels);
-  const Level& level = *levels[0];
+  const Level& level = *levels.back();
   const bool has_lanes = node.ref == 1 && node.locals.size() == 1 &&
                          model().sort_of(node.locals[0]).is_finite() && node.type == Type::real;
-  if (levels.size() == 1 && level.is_tabled && level.has_only_local() && node.op != Op::product &&
-      !has_lanes) {
-    if (const auto result = aggregate_by_totals(id, level)) return *result;
+  if (level.is_tabled && level.has_only_local() && node.op != Op::product && !has_lanes) {
+    const auto result =
+        levels.size() == 1 ? aggregate_by_totals(id, level) : extreme_of_extremes(id, levels);
+    if (result) return *result;
   }
   return aggregate_by_scan(id, levels);
 }

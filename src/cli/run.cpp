@@ -189,7 +189,7 @@ class Runner {
     if (tr_) audience.add(tr_->observe(plan.model, file_.patterns(run, recorded)));
     if (drawing_) audience.add(drawing_->observe(run, plan));
     if (monitor_) audience.add(monitor_->observer());
-    simulate(plan, options, audience.front());
+    simulate(plan, monitor_ ? monitor_->looking_ahead(options) : options, audience.front());
   }
 
   void write_pictures() {

@@ -113,10 +113,9 @@ Results check_model(const Model& model, const RunOptions& options, const Evidenc
   audience.add(monitor.observer());
   if (also != nullptr) audience.add(*also);
   struct SeenEnough {};
-  RunOptions watched = options;
-  watched.progress = [&](double share) {
-    if (options.progress) options.progress(share);
-    monitor.look_ahead(options, share);
+  RunOptions watched = monitor.looking_ahead(options);
+  watched.progress = [&, report = watched.progress](double share) {
+    report(share);
     if (also == nullptr && monitor.has_seen_enough()) throw SeenEnough();
   };
   try {

@@ -77,10 +77,23 @@ std::size_t RowTimes::follow_beat(std::size_t first, std::size_t last) {
   return row;
 }
 
+Value RowTimes::spelt_time() const {
+  try {
+    return table_.number(column_);
+  } catch (const Error& error) {
+    // The advice for other cells is to leave them empty.
+    Diagnostics reworded = error.diagnostics();
+    if (!looks_numeric(table_.cell(column_))) {
+      reworded.front().suggestion = "give each row its time as a number, or remove the row";
+    }
+    throw Error(std::move(reworded));
+  }
+}
+
 Tick RowTimes::convert() {
   const std::optional<Decimal> decimal = table_.decimal(column_);
   if (const std::optional<Tick> tick = ticks_of(decimal)) return *tick;
-  const Value number = table_.number(column_);
+  const Value number = spelt_time();
   if (!number.is_definite()) throw table_.error(column_, "this row has no time");
   const Clock& clock = recording_.clock;
   const double ticks = std::round(number.as_real() * static_cast<double>(clock.ticks_per_unit));

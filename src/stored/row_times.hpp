@@ -30,6 +30,7 @@ class RowTimes {
  private:
   std::size_t follow_beat(std::size_t first, std::size_t last);
   std::optional<Tick> ticks_of(std::optional<Decimal> time) const;
+  Value spelt_time() const;
   Tick convert();
   Time read_time() const;
   Tick admit(Time time);

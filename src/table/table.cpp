@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
+#include <numeric>
 #include <span>
 #include <utility>
 
@@ -183,18 +184,19 @@ void Table::repeat_row() {
   const auto shift = static_cast<std::uint32_t>(length);
   const std::size_t row_size = 2 * width_;
   std::uint32_t* const bounds = bounds_.data();
-  for (std::size_t i = 0; i < count * row_size; i += 2) {
+  for (std::size_t cell = 0; cell < row_size; cell += 2) {
     // Both ends of a cell move in one addition.
     std::uint64_t ends = 0;
-    std::memcpy(&ends, bounds + i, sizeof ends);
-    ends += shift * std::uint64_t{0x1'0000'0001};
-    std::memcpy(bounds + i + row_size, &ends, sizeof ends);
+    std::memcpy(&ends, bounds + cell, sizeof ends);
+#pragma GCC unroll 4
+    for (std::size_t row = 1; row <= count; ++row) {
+      ends += shift * std::uint64_t{0x1'0000'0001};
+      std::memcpy(bounds + (row * row_size) + cell, &ends, sizeof ends);
+    }
   }
-  const std::size_t line = next_line_;
-  for (std::size_t row = 1; row <= count; ++row) {
-    starts_[row] = starts_[row - 1] + shift;
-    lines_[row] = line + row - 1;
-  }
+  std::uint32_t start = starts_[0];
+  for (std::uint32_t& next : std::span(starts_).subspan(1, count)) next = start += shift;
+  std::iota(lines_.data() + 1, lines_.data() + 1 + count, next_line_);
   rows_ += count;
   next_line_ += count;
   at_ += count * length;

@@ -65,7 +65,7 @@ std::string RandomClaims::tie(const std::string& time) {
   const std::string state = pick({"x", "x", "y", "gappy"});
   const std::string mine = state + " @ " + time;
   const std::string theirs = pick({"x", "y", "gappy"}) + " @ " + other;
-  switch (below(12)) {
+  switch (below(13)) {
     case 0: return mine + relation() + theirs;
     case 1: return in_order({theirs, " - 2 * ", mine, relation(), "-1"});
     case 2: return in_order({"abs(", mine, " - ", theirs, ")", relation(), "2"});
@@ -73,7 +73,9 @@ std::string RandomClaims::tie(const std::string& time) {
     case 4: return in_order({time, " - ", other, relation(), pick({"2", "3", "1.5"})});
     case 5: return in_order({time, " <= ", other, " + ", pick({"1", "3", "x @ " + other})});
     case 6: return other + relation() + time;
-    case 7: return value_against(theirs, " @ " + time);
+    // Past the end of the trace, every value would be a candidate.
+    case 7: return value_against(theirs, " @ " + (time.starts_with('T') ? time : "start"));
+    case 8: return in_order({"abs(", time, " - ", other, ")", relation(), pick({"1", "2.5"})});
     default: return time + pick({" > ", " > ", " >= ", " < "}) + other;
   }
 }
@@ -83,8 +85,9 @@ std::string RandomClaims::over_time(int depth) {
   std::string binders;
   std::string premise = "true";
   for (int i = 1 + below(2); i > 0 && times_.size() < 4; --i) {
-    const std::string time = fresh("T");
-    binders += (binders.empty() ? "" : ", ") + time + (below(8) == 0 ? " in 0..4" : " in time");
+    const bool is_ranged = below(8) == 0;
+    const std::string time = fresh(is_ranged ? "N" : "T");
+    binders += (binders.empty() ? "" : ", ") + time + (is_ranged ? " in 0..4" : " in time");
     for (int ties = times_.empty() ? 0 : below(3); ties > 0; --ties) premise += " & " + tie(time);
     times_.push_back(time);
     if (below(2) == 0) premise += " & " + atom();
@@ -127,6 +130,12 @@ std::string RandomClaims::total() {
   for (int ties = times_.empty() ? 0 : below(3); ties > 0; --ties) condition += " & " + tie(time);
   condition += pick({"", " & p @ " + time, " & not o @ " + time});
   const std::string name = pick({"sum", "count", "max", "min", "mean"});
+  if (times_.size() < 2 && name[0] == 'm' && below(3) == 0) {
+    const std::string second = fresh("T");
+    return in_order({"(", name, "(x @ ", time, " - ", pick({"y", "gappy"}), " @ ", second, " for ",
+                     condition, " & ", second, " in time & ", time, relation(), second, ")",
+                     relation(), "2)"});
+  }
   std::string term = in_order({pick({"x", "0.1 * x", "0.1 * x", "gappy"}), " @ ", time});
   if (!times_.empty() && below(3) == 0) {
     const std::string other = pick(times_);

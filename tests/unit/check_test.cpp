@@ -107,6 +107,33 @@ TEST_CASE("arithmetic on times is exact") {
   CHECK(first_word(check_table("state p\nproperty a: p @ (0.6 + 0.3)", table)) == "holds");
 }
 
+TEST_CASE("a value that cannot be read does not matter where the rest of a premise is false") {
+  for (const std::string guard : {"U mod 2 = 1", "(U + T) mod 2 = 1 & T = 0"}) {
+    CHECK(shelter_verdict("forall T, U in time: forall V: " + guard +
+                          " & level(V) @ (U - 1) => V < T + 99") == "holds");
+  }
+}
+
+TEST_CASE("a sum of fractions is added from left to right, wherever it begins") {
+  // Ten tenths come to a little less than 1.
+  const std::string ten =
+      "forall T in time: T < 20 => sum(0.1 for U in time & T <= U & U < T + 10)";
+  CHECK(shelter_verdict(ten + " < 1") == "holds");
+  CHECK(shelter_verdict(ten + " >= 0.9999999999999999") == "holds");
+  CHECK(shelter_verdict(ten + " > 0.9999999999999999") == "fails");
+}
+
+TEST_CASE("a counterexample names the run that was passed to a function") {
+  const Reply reply = check_shelter(R"(
+run fast = this with rate = 1
+run same = this
+function peak(R) = highest(level @ R)
+property p: peak(fast) < peak(same)
+)");
+  CHECK(reply.out.find("highest(level @ R) = 20 in fast, highest(level @ R) = 10 in same") !=
+        std::string::npos);
+}
+
 TEST_CASE("the exit status says whether every verdict is as expected") {
   CHECK(check_shelter("refuted property p: always raining").status == 0);
   CHECK(check_shelter("refuted property p: eventually raining").status == 1);

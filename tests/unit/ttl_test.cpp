@@ -144,6 +144,35 @@ TEST_CASE("ttl: unbounded variables take their values from the trace") {
   CHECK(ttl("sum([x:real], 1) > 0") == "`sum` cannot run over the infinite sort `real`");
 }
 
+TEST_CASE("ttl: a range of times may reach past the time line") {
+  const std::string tide = "holds(state(trace1, time(u)), tide, true)";
+  const std::string clocked = "holds(state(trace1, u), tide, true)";
+  const auto for_some_t = [](const std::string& formula) {
+    return ttl("exists([t:interval], and(holds(state(trace1, time(t)), tide, true), " + formula +
+               "))");
+  };
+  CHECK(for_some_t("exists([u:between(t, last_interval)], " + tide + ")") == "holds");
+  CHECK(for_some_t("exists([u:between(t + 1, t + 9)], " + tide + ")") == "fails");
+  CHECK(for_some_t("forall([u:between(t, last_interval - 1)], " + tide + ")") == "holds");
+  CHECK(for_some_t("exists([u:between(t, last_interval + 1)], u = 3)") == "holds");
+  CHECK(for_some_t("exists([u:between(t - 2, t)], and(u < 0, not(" + tide + ")))") == "holds");
+  CHECK(for_some_t("exists([u:between(t - 9, t + 3)], " + clocked + ")") == "holds");
+  CHECK(for_some_t("exists([t - 9 < u:integer < t + 3], " + clocked + ")") == "fails");
+  CHECK(for_some_t("exists([u:between(t, t + 30)], or(" + clocked + ", u = 31))") == "holds");
+}
+
+TEST_CASE("ttl: a claim that an atom has some value fails where it has none") {
+  const auto deep_until = [](const std::string& end, const std::string& test) {
+    return ttl("forall([t:interval, u:interval>=t, x:real], implies(and(begin(u) < " + end +
+               ", holds(state(trace1, time(t)), depth(x), true)), exists([y:real], and(" + test +
+               ", holds(state(trace1, time(u)), depth(y), true)))))");
+  };
+  CHECK(deep_until("12", "y >= x") == "holds");
+  CHECK(deep_until("18", "y >= x") == "fails");
+  CHECK(deep_until("18", "y >= x - 2") == "holds");
+  CHECK(deep_until("20", "y >= x - 2") == "fails");
+}
+
 TEST_CASE("ttl: the closed world covers unlisted atoms, but supplies no values") {
   const std::string paint = "sortdef(paint, [red, blue]).";
   CHECK(ttl("forall([i:between(1, 3)], holds(state(trace1, 0), moored(i, red), false))") ==

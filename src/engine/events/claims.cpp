@@ -1,6 +1,22 @@
 #include "engine/events/claims.hpp"
 
+#include <fmt/core.h>
+
+#include "base/limits.hpp"
+
 namespace ensue {
+namespace {
+
+void refuse_if_endless(const Model& model, StateId id) {
+  const State& state = model.states[id];
+  if (model.sorts.count(state.arguments) != SIZE_MAX) return;
+  throw Error(state.span,
+              fmt::format("`{}` has more than the limit of {} atoms at one time", model.name_of(id),
+                          limits::open_atoms),
+              "look for a rule that feeds on its own results, or give the state finite sorts");
+}
+
+}  // namespace
 
 Claims::Claims(World& world) : world_(world), standings_(world.model().states.size()) {
   for (StateId state = 0; state < standings_.size(); ++state) {
@@ -16,6 +32,7 @@ void Claims::cover_rows(StateId state) {
 AtomId Claims::atom(StateId state, Values arguments) {
   const auto [row, is_new] = world_.relation(state).insert(arguments);
   if (is_new) {
+    if (row >= limits::open_atoms) refuse_if_endless(world_.model(), state);
     if (row >= standings_[state].size()) cover_rows(state);
     maybe_unused({state, row});
   }
