@@ -79,8 +79,8 @@ def write_trace(path: Path, rows: int, lead: float) -> None:
             table.write(f"{time},{p:d},{q:d},{time == rows - 1:d},{time == 0:d},{level:.3f}\n")
 
 
-def check(bench: Bench, properties: Path, rows: int) -> Command:
-    traces = (f"--trace={name}={bench.folder / f'{name}-{rows}.csv'}" for name in "ab")
+def check(bench: Bench, properties: Path, names: str, rows: int) -> Command:
+    traces = (f"--trace={name}={bench.folder / f'{name}-{rows}.csv'}" for name in names)
     return [bench.ensue, "check", properties, *traces]
 
 
@@ -90,10 +90,11 @@ def run(bench: Bench) -> None:
         write_trace(bench.folder / f"a-{rows}.csv", rows, lead=0)
         write_trace(bench.folder / f"b-{rows}.csv", rows, lead=1)
     for kind, (ens, fm) in KINDS.items():
+        names = "ab" if "@ b" in ens else "a"
         texts = {"ens": f"{STATES}property claim: {ens}\n", "fm": f"denotes(claim, {fm}).\n"}
         for ending, text in texts.items():
             properties = bench.folder / f"quantified.{ending}"
             properties.write_text(text)
-            long, short = bench.race(*(check(bench, properties, rows) for rows in sizes))
+            long, short = bench.race(*(check(bench, properties, names, rows) for rows in sizes))
             label = f"{kind}, .{ending}: {sizes[0]:,} / {sizes[1]:,} rows"
             bench.report(label, long.cpu, short.cpu, at_most=15)
