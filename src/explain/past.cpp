@@ -65,8 +65,14 @@ class AtomWatcher final : public Onlooker {
 
 class Past::Logger final : public Onlooker {
  public:
-  Logger(Past& past, Tick from, Tick to, Tick needed_from)
-      : Onlooker(from, to), past_(past), needed_from_(needed_from), states_(past.logs_.size()) {}
+  /// It logs `wanted` if that fits, and at least `needed`.
+  Logger(Past& past, std::pair<Tick, Tick> wanted, std::pair<Tick, Tick> needed)
+      : Onlooker(wanted.first, wanted.second),
+        past_(past),
+        needed_(needed),
+        states_(past.logs_.size()) {
+    past.to_ = wanted.second;
+  }
 
   bool follows(StateId state) const override { return past_.logs_[state].is_followed; }
   ColumnId column(StateId state, Values arguments) override {
@@ -134,15 +140,19 @@ class Past::Logger final : public Onlooker {
       log.passed = log.instants.size();
     }
     // The length of the window was only a guess.
-    const bool is_full = changes > 2 * past_.most_changes_ && tick <= needed_from_;
-    if (std::exchange(has_begun_, true) && !is_full) return;
+    const bool is_full = changes > 2 * past_.most_changes_;
+    if (is_full && tick >= needed_.second) {
+      past_.to_ = tick;
+      throw FarEnough();
+    }
+    if (std::exchange(has_begun_, true) && !(is_full && tick <= needed_.first)) return;
     for (Log& log : past_.logs_) log = {log.is_followed};
     past_.from_ = tick;
     changes = 0;
   }
 
   Past& past_;
-  Tick needed_from_;
+  std::pair<Tick, Tick> needed_;
   std::vector<Followed> states_;
   std::vector<AtomId> atoms_;  ///< By column.
   std::vector<StateId> touched_;
@@ -208,14 +218,15 @@ void Past::focus(const std::vector<StateId>& states, Tick tick) {
     }
   }
   changes_per_tick_ = atoms / static_cast<double>(clock().step);
+  // To look at a step takes time even if nothing changes in it.
+  least_changes_per_tick_ = changes_per_tick_ / 32;
 }
 
-void Past::run(Observer& observer, Tick until) {
-  if (runs_left == 0) throw OutOfSight();
+void Past::run(Observer& observer) {
   --runs_left;
   RunOptions options = options_;
   if (options_.progress) {
-    const double part = static_cast<double>(until + 1 - clock().start) /
+    const double part = static_cast<double>(horizon_ + 1 - clock().start) /
                         static_cast<double>(clock().end - clock().start);
     options.progress = [&, part](double share) { options_.progress(std::min(share / part, 1.0)); };
   }
@@ -229,15 +240,17 @@ void Past::run(Observer& observer, Tick until) {
 // Whoever goes back this far will go further, and may look ahead by the length of a rule.
 void Past::bring_into_sight(Tick tick) {
   if (is_in_sight(tick)) return;
-  const Tick to = fits_whole() ? horizon_ : std::min(horizon_, tick + longest_);
-  const Tick needed_from = std::max(clock().start, tick - (2 * longest_));
+  if (runs_left == 0) throw OutOfSight();
+  const std::pair needed(std::max(clock().start, tick - (2 * longest_)),
+                         std::min(horizon_, tick + longest_));
+  const Tick to = fits_whole() ? horizon_ : needed.second;
   const double affordable = std::min(static_cast<double>(most_changes_) / changes_per_tick_,
                                      static_cast<double>(to - clock().start));
-  const Tick from = std::clamp(to - static_cast<Tick>(affordable), clock().start, needed_from);
-  Logger logger(*this, from, to, needed_from);
-  run(logger, to);
-  to_ = to;
-  changes_per_tick_ = static_cast<double>(logger.changes + 1) / static_cast<double>(to + 1 - from_);
+  const Tick from = std::clamp(to - static_cast<Tick>(affordable), clock().start, needed.first);
+  Logger logger(*this, {from, to}, needed);
+  run(logger);
+  changes_per_tick_ = std::max(least_changes_per_tick_, static_cast<double>(logger.changes) /
+                                                            static_cast<double>(to_ + 1 - from_));
 }
 
 void Past::seek(StateId state, Tick tick) {
@@ -301,8 +314,9 @@ std::optional<Tick> Past::last_change_nearby(StateId state, Values arguments, Ti
 
 Tick Past::last_change(StateId state, Values arguments, Tick tick) {
   if (const auto seen = last_change_nearby(state, arguments, tick)) return *seen;
+  if (runs_left == 0) throw OutOfSight();
   AtomWatcher watcher(plan_.model, state, arguments, clock().start, from_);
-  run(watcher, from_);
+  run(watcher);
   return watcher.last_change;
 }
 

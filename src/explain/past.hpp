@@ -36,6 +36,8 @@ class Past {
   const Timetable& timetable() const { return timetable_; }
   const Clock& clock() const { return timetable_.clock; }
   Time time(Tick tick) const { return {tick, clock().ticks_per_unit}; }
+  /// From a cause to the end of its effect, under any rule that matters.
+  Tick longest() const { return longest_; }
   const std::vector<Setter>& setters(StateId state) const { return setters_[state]; }
 
   /// Takes all that the clause reads to that time. Bindings stay as they are.
@@ -44,7 +46,7 @@ class Past {
 
   /// Whether a visit is cheap: it needs no other run, or just one, after which all is in sight.
   bool is_within_reach(Tick tick) const {
-    return is_in_sight(tick) || (runs_left > 0 && fits_whole());
+    return is_in_sight(std::max(tick, clock().start)) || (runs_left > 0 && fits_whole());
   }
   /// The longest period [first, second) in sight, around a time that was just visited, in which
   /// nothing changes for the clause.
@@ -93,7 +95,7 @@ class Past {
   const Needs& needs_of(const Clause& clause);
   void bring_into_sight(Tick tick);
   void seek(StateId state, Tick tick);
-  void run(Observer& observer, Tick until);
+  void run(Observer& observer);
 
   const Plan& plan_;
   RunOptions options_;
@@ -105,8 +107,9 @@ class Past {
 
   std::vector<Log> logs_;  ///< By state.
   Tick horizon_ = 0;       ///< The time in question.
-  Tick longest_ = 0;       ///< From a cause to the end of its effect.
-  double changes_per_tick_ = 0;
+  Tick longest_ = 0;
+  double changes_per_tick_ = 0;  ///< A guess, and then what the last window had.
+  double least_changes_per_tick_ = 0;
   Tick from_ = 0;  ///< The window, with both ends.
   Tick to_ = -1;
 };

@@ -11,15 +11,23 @@
 namespace ensue::explain {
 namespace {
 
-/// Without a depth, no level is begun after this much: an atom with causes counts 1, or with a
-/// number, whose formula takes more lines, 3.
-constexpr std::size_t usual_room = 36;
+/// Without a depth, no level is begun after so many lines.
+constexpr std::size_t usual_lines = 70;
 constexpr std::size_t usual_runs = 8;
-constexpr std::size_t most_room = 30'000;
+constexpr std::size_t most_lines = 100'000;
 constexpr std::size_t most_levels = 1'000;
 /// A chain is folded from this many links on, and followed for at most that many.
 constexpr std::size_t least_links = 3;
 constexpr std::size_t most_links = 20'000;
+
+// An atom shares its line with its first reason.
+std::size_t lines_under(const Answer& answer) {
+  std::size_t lines = answer.notes.size();
+  for (const Answer& cause : answer.because) {
+    lines += lines_under(cause) + (answer.lead && &cause == &answer.because.front() ? 0 : 1);
+  }
+  return lines;
+}
 
 class Tree {
  public:
@@ -32,10 +40,10 @@ class Tree {
   Answer grow(Lead lead, std::optional<std::size_t> depth) {
     Answer root = answer_about(past_, std::move(lead));
     std::vector<Branch*> level{&branches_.emplace_back(Branch{&root})};
-    std::size_t used = 0;
+    std::size_t lines = 0;
     for (std::size_t done = 0; !level.empty(); ++done) {
       const bool is_beyond = done >= std::min(depth.value_or(most_levels), most_levels) ||
-                             used >= (depth ? most_room : usual_room);
+                             lines >= (depth ? most_lines : usual_lines);
       if (is_beyond || (done == 1 && !depth)) past_.runs_left = is_beyond ? 0 : usual_runs;
       std::ranges::stable_sort(level, std::greater(), &Branch::tick);
       std::vector<Branch*> next;
@@ -43,13 +51,11 @@ class Tree {
         const std::size_t before = next.size();
         explain(*branch);
         gather(*branch->answer, *branch, next);
-        if (next.size() == before) continue;
-        if (is_beyond || (!depth && is_minor(*branch))) {
+        if (next.size() > before && (is_beyond || (!depth && is_minor(*branch)))) {
           cut(*branch);
           next.resize(before);
-        } else {
-          used += branch->number() ? 3 : 1;
         }
+        lines += lines_under(*branch->answer);
       }
       level = std::move(next);
     }
@@ -140,8 +146,12 @@ class Tree {
     // What else it might have held: what its reader wanted, or else anything but its fallback.
     Goal other = goal;
     const bool is_as_wanted = !goal.value.is_definite() || goal.value == held.value;
-    if (is_as_wanted && reasons.front().kind != Answer::Kind::fallback) return reasons;
-    if (is_as_wanted) other.value = held.value.is_false() ? Value::truth(true) : Value();
+    if (is_as_wanted) {
+      const bool is_idle = !held.value.is(Kind::truth) && held.value.is_definite() &&
+                           (goal.value.is_definite() || now == past_.clock().start);
+      if (is_idle || reasons.front().kind != Answer::Kind::fallback) return reasons;
+      other.value = held.value.is_false() ? Value::truth(true) : Value();
+    }
     const bool is_by_formula = firing && model_.states[goal.state].type != Type::truth;
     reasons_.add_misses(other, now, is_by_formula ? firing->setter.clause : nullptr, reasons);
     return reasons;
@@ -175,9 +185,11 @@ class Tree {
       if (branch.setter) return fold_loop(branch, held, above->tick() - lead.tick);
     }
     const Branch* parent = branch.parent;
-    const bool is_relayed = parent != nullptr && branch.setter && is_set_alike(*parent, branch) &&
-                            branch.setter->kind == Graph::Vertex::Kind::rule && lead.read != none;
-    return is_relayed ? fold_relay(branch, held) : std::nullopt;
+    if (parent == nullptr || lead.read == none || !is_set_alike(*parent, branch))
+      return std::nullopt;
+    if (!branch.setter) return parent->lead().read == lead.read ? fold_lack(branch) : std::nullopt;
+    return branch.setter->kind == Graph::Vertex::Kind::rule ? fold_relay(branch, held)
+                                                            : std::nullopt;
   }
 
   // It has not changed for a while, so what is left to tell is how that began.
@@ -198,7 +210,7 @@ class Tree {
     chain.time = past_.time(*since);
     chain.text = *since == clock.start ? "as it has been from the start"
                                        : "as it has been since time " + clock.text(*since);
-    if (branch.setter) {
+    if (branch.setter && branch.setter->kind == Graph::Vertex::Kind::rule) {
       chain.text += ", kept up by " + titled(*branch.setter);
       chain.place = branch.setter->clause->span;
     }
@@ -217,10 +229,7 @@ class Tree {
     Origin origin{held, branch.tick()};
     while (!origin.is_reached && origin.links < most_links) {
       const Tick before = origin.tick - period;
-      if (before >= past_.clock().start && !past_.is_within_reach(before - period) &&
-          !past_.is_within_reach(past_.clock().start)) {
-        break;
-      }
+      if (!past_.is_within_reach(before - period)) break;
       origin.is_reached = true;
       if (before < past_.clock().start) break;
       origin.held.value = past_.visit(held.state, before).read(held.arguments);
@@ -244,11 +253,9 @@ class Tree {
     if (!VariableSet(setter.clause->variables).covers(free_variables(model_, read))) {
       return std::nullopt;
     }
-    const Timing& timing = setter.rule().timing;
-    const Tick reach = past_.clock().ticks(timing.f + timing.g + timing.h);
     Origin origin{held, branch.tick()};
     for (; origin.links < most_links; ++origin.links) {
-      if (!past_.is_within_reach(std::max(origin.tick - reach, past_.clock().start))) break;
+      if (!past_.is_within_reach(origin.tick - past_.longest())) break;
       const std::optional<Firing> firing = firings_.find(setter, origin.held, origin.tick);
       origin.is_reached = !firing;
       if (!firing) break;
@@ -261,6 +268,34 @@ class Tree {
     }
     if (origin.links < least_links) return std::nullopt;
     return chain_to(origin, setter, "each from the one before");
+  }
+
+  // One atom is lacking for want of another, by the same rule, and so on back to the real gap.
+  std::optional<Answer> fold_lack(const Branch& branch) {
+    if (model_.states[branch.lead().goal.state].persistent) return std::nullopt;
+    Answer last = answer_about(past_, branch.lead());
+    std::size_t links = 0;
+    for (; links < most_links && past_.is_within_reach(last.lead->tick - past_.longest());
+         ++links) {
+      Answers misses;
+      reasons_.add_misses(last.lead->goal, last.lead->tick, nullptr, misses);
+      std::erase_if(misses, [](const Answer& miss) { return miss.because.empty(); });
+      if (misses.size() != 1 || misses.front().because.size() != 1) break;
+      Answer& cause = misses.front().because.front();
+      if (!cause.lead || cause.lead->read != branch.lead().read || !cause.value ||
+          cause.value->value != last.value->value || cause.lead->tick >= last.lead->tick) {
+        break;
+      }
+      last = std::move(cause);
+    }
+    if (links < least_links) return std::nullopt;
+    Answer chain{.kind = Answer::Kind::chain,
+                 .text = fmt::format("for want of the one before, and so {} times back to time {}",
+                                     links, last.time->text()),
+                 .time = last.time};
+    last.lead->read = none;
+    chain.because.push_back(std::move(last));
+    return chain;
   }
 
   Answer chain_to(const Origin& origin, const Setter& setter, const std::string& manner) {

@@ -208,14 +208,14 @@ class PageTest(unittest.TestCase):
         self.expect("#why div", "raining is true at time 20: input from 20 to 60")
 
     def test_answer_goes_on_where_it_was_cut(self):
-        links = [f"state s{i}\nrule r{i}: s{i - 1} -> s{i}\n" for i in range(1, 61)]
-        self.save("model.ens", "state s0\ninput from 0: s0\nshow s60\n" + "".join(links))
+        links = [f"state s{i}\nrule r{i}: s{i - 1} -> s{i}\n" for i in range(1, 41)]
+        self.save("model.ens", "state s0\ninput from 0: s0\nshow s40\n" + "".join(links))
         self.open_live()
-        self.pointer_at("s60", 70.5).click().perform()
+        self.pointer_at("s40", 70.5).click().perform()
         self.expect("#why div", "go on")
         self.assertNotIn("input", self.text("#why div"))
         self.find("button[data-ask]").click()
-        self.expect("#why div", "s0 is true at time 10: input from 0 on")
+        self.expect("#why div", "s0 is true at time 30: input from 0 on")
 
     def test_click_on_a_curve_of_an_old_model(self):
         rule = "leadsto([v:integer], x(a, v), x(a, v + 1), standard)."

@@ -67,6 +67,9 @@ TEST_CASE_FIXTURE(Traces, "diff: a table does not say how long its last row hold
        {std::vector<std::string>{"--every", "3"}, {"--final"}, {"--end", "9.2"}}) {
     check_diff({made("a.csv", options), made("a.json", options)}, 0, "same");
   }
+  model =
+      folder.write("m.lt", "end_time(3). cwa(_). interval(0.5, 1.75, on). interval(2.25, 9, on).");
+  check_diff({made("a.csv"), made("a.tr")}, 0, "same");
 }
 
 TEST_CASE_FIXTURE(Traces, "diff: tables from elsewhere") {

@@ -205,6 +205,11 @@ TEST_CASE("sweep picture: the longest parameter goes across, and seeds are avera
   CHECK(corners[0].second - corners[1].second == doctest::Approx(190));
 }
 
+TEST_CASE("sweep picture: an outcome without numbers gets a note, not an empty panel") {
+  picture::SweepPicture sweep({counted("a", 3)}, {{"mood"}});
+  CHECK(says(sweep.svg(), "mood is not drawn"));
+}
+
 TEST_CASE("sweep picture: two long parameters make a heat map of bounded size") {
   picture::SweepPicture sweep({counted("a", 400), counted("b", 400)}, {{"safe", true}});
   for (std::size_t point = 4000; point < 160'000; ++point) sweep.add(point, std::vector{1.0});

@@ -156,6 +156,21 @@ TEST_CASE("why: long chains fold into one line") {
   check_tells(folded("mark", "2500"), {"kept since time 13", "x = 12 at time 12"});
 }
 
+TEST_CASE("why not: a long line of lacks leads to the gap") {
+  const std::string model = R"(time from 0 to 400
+state heard(1..300)
+state link(1..300, 1..300)
+state deaf(1..300)
+fact link(I, I + 1) for I in 1..299
+fact deaf(40)
+initially: heard(1)
+rule tell: heard(I) & link(I, J) & not deaf(J) -> heard(J)
+)";
+  const std::string answer = why(model, {"heard(250)", "--at", "249"});
+  check_tells(answer, {"208 times back to time 39", "deaf(40) is true: fact"});
+  CHECK(std::ranges::count(answer, '\n') < 20);
+}
+
 TEST_CASE("why: the depth counts levels of atoms") {
   const std::string one = why(counting, {"mark", "--at", "13", "--depth", "1"});
   check_tells(one, {"x = 12 at time 12: rule count  (m.ens:9) …", "raise `--depth`"});

@@ -80,6 +80,9 @@ class RunComparer {
     if (b.file.format == TraceFormat::csv) return end <= last_row(b);
     if (a.file.format == TraceFormat::csv && b.file.format == TraceFormat::json) {
       end = std::max(end, last_row(a) + b.common(b.clock().step));
+    } else if (!a.recording().steps.empty()) {
+      // Rows between the steps hide the step, which in a .tr file's own models is 1.
+      end = std::max(end, last_row(a) + a.common(a.clock().ticks_per_unit));
     }
     return end < b.common(b.clock().end);
   }
@@ -101,6 +104,14 @@ class RunComparer {
     if (!value.is(Kind::term) || !terms_.arguments(value).empty()) return canonical(value);
     const std::string word = lower_case(terms_.spelling(terms_.functor(value)));
     return word == "true" || word == "false" ? Value::integer(word == "true" ? 1 : 0) : value;
+  }
+
+  // Beside a truth, a table's 1 or 0 is one too.
+  Datum like(Value value, Value other) const {
+    const bool is_bit = plain(value) == Value::integer(0) || plain(value) == Value::integer(1);
+    return {terms_, other.is(Kind::truth) && is_bit
+                        ? Value::truth(plain(value) == Value::integer(1))
+                        : canonical(value)};
   }
 
   bool agree(Value a, Value b) {
@@ -186,7 +197,7 @@ class RunComparer {
       add({.kind = Way::value,
            .name = terms_.text(atom),
            .time = time(tick),
-           .values = {{terms_, canonical(values[0])}, {terms_, canonical(values[1])}},
+           .values = {like(values[0], values[1]), like(values[1], values[0])},
            .others = partings.size() - 1});
     }
     for (const std::size_t i : {0, 1}) {
