@@ -69,7 +69,7 @@ class Past::Logger final : public Onlooker {
   Logger(Past& past, std::pair<Tick, Tick> wanted, std::pair<Tick, Tick> needed)
       : Onlooker(wanted.first, wanted.second),
         past_(past),
-        needed_(needed),
+        needed_(std::move(needed)),
         states_(past.logs_.size()) {
     past.to_ = wanted.second;
   }

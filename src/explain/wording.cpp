@@ -224,7 +224,9 @@ std::string quotation(const Sources& sources, Span span, std::size_t width) {
 
 std::string statement_of(const Sources& sources, const Clause& clause) {
   const std::string_view whole = sources.text(clause.span);
-  const char last_of_head = whole.starts_with("rule") ? ':' : whole.starts_with("define") ? '=' : 0;
+  const char last_of_head = whole.starts_with("rule")     ? ':'
+                            : whole.starts_with("define") ? '='
+                                                          : '\0';
   Quotes quotes("`\"");
   Span rest = clause.span;
   const auto ends_head = [&](char letter) {

@@ -89,6 +89,7 @@ class TimelinePainter {
   void add_run_legend() {
     if (figure_.runs.size() < 2) return;
     std::vector<LegendEntry> entries;
+    entries.reserve(figure_.runs.size());
     for (const Figure::Run& run : figure_.runs) {
       entries.push_back({run.name, Pen::number(entries.size())});
     }

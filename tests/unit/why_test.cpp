@@ -250,8 +250,8 @@ leadsto(smoke, alarm, efgh(0, 0, 9, 1)).
 }
 
 TEST_CASE("why: anger is 2 at time 1, because of a loss") {
-  const Reply reply = run_ensue(
-      {"why", ENSUE_SOURCE_DIR "/models/valence/d4_protectiveness.ens", "anger", "--at", "1"});
+  const std::string model = ENSUE_SOURCE_DIR "/models/valence/d4_protectiveness.ens";
+  const Reply reply = run_ensue({"why", model, "anger", "--at", "1"});
   check_tells(reply.out, {"A = 2 at time 1", "= clip(2.592 - 0.3, 0, 2)", "= 7.712 - 5.12",
                           "UV(threat) = -8 at time 0: initial value"});
   CHECK(std::ranges::count(reply.out, '\n') < 70);
@@ -302,6 +302,7 @@ TEST_CASE("why: in random models, every value is the run's and has its cause") {
     const Model model = load_ens(sources, "random.ens");
     const Plan plan(model);
     std::vector<bool> wanted;
+    wanted.reserve(model.states.size());
     for (const State& state : model.states) wanted.push_back(state.role != State::Role::memory);
     Trace trace(model, wanted);
     TraceKeeper keeper(model, trace);
