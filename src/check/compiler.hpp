@@ -64,6 +64,7 @@ class Compiler : public Dependence {
   const Formula* connect(Formula::Kind kind, const Formulas& members);
 
   const Formula* search(const Pool& pool);
+  Pool times_in(const Pool& pool) const;
   const Formula* search_connected(const Pool& pool);
   const Formula* split(const Pool& pool);
   const Formula* by_cases(const Formula& conjunct);

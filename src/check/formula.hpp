@@ -68,6 +68,9 @@ struct Level {
   Formulas rising = {};   ///< and these at the latest.
   Formulas others = {};
 
+  /// If the source fails, the search can do no better than this, which needs none of its values.
+  const Formula* without_values = nullptr;
+
   bool is_tabled = false;
   VariableSet keys = {};  ///< What the table depends on.
   /// The one other conjunct, or the term of a `min` or `max`, does best where this is highest or

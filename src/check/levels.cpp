@@ -139,10 +139,24 @@ const Formula* Compiler::split(const Pool& pool) {
   return connect(Formula::Kind::any, branches);
 }
 
+// The axes of a pool, and the conjuncts that need none of its other variables.
+Compiler::Pool Compiler::times_in(const Pool& pool) const {
+  Pool times{.known = pool.known};
+  std::vector<VariableId> values;
+  for (const VariableId variable : pool.variables) {
+    (is_axis(variable) ? times.variables : values).push_back(variable);
+  }
+  Formulas conjuncts = pool.conjuncts;
+  times.conjuncts = take_complete(conjuncts, values);
+  if (times.conjuncts.empty()) times.variables.clear();
+  return times;
+}
+
 const Formula* Compiler::search_connected(const Pool& pool) {
   if (const Formula* branches = split(pool)) return branches;
   Pool inner = pool;
   Level& level = open_level(inner, true);
+  if (level.sources[0].leaf != nullptr) level.without_values = search(times_in(pool));
   const Formula* body = search(inner);
   const Binder binder = binders_.at(level.variables[0]);
   Formula result{Formula::Kind::exists, binder.expr, binder.sense, level.keys};

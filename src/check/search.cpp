@@ -147,7 +147,9 @@ Grade Judge::scan(const Level& level, absl::FunctionRef<bool(Grade)> visit) {
   const auto offer = [&](Grade result) { return result == Grade::no || visit(result); };
   if (level.sources.empty() || level.sources[0].kind != Source::Kind::axis) {
     bool goes_on = true;
-    return bind(level, 0, [&] { return offer(grade_all(level.local)); }, goes_on);
+    const Grade floor = bind(level, 0, [&] { return offer(grade_all(level.local)); }, goes_on);
+    if (floor == Grade::no || level.without_values == nullptr) return floor;
+    return std::min(floor, grade(*level.without_values));
   }
   const Grid grid = grid_of(level);
   std::array<std::int64_t, 2> hints{};

@@ -114,6 +114,12 @@ TEST_CASE("a value that cannot be read does not matter where the rest of a premi
   }
 }
 
+TEST_CASE("a value from past the end leaves nothing undecided where no time fits") {
+  const std::string claim = "exists U in time: exists V: level(V) @ 30 & level @ U > V & ";
+  CHECK(shelter_verdict(claim + "level @ U > 9") == "undecided");
+  CHECK(shelter_verdict(claim + "level @ U > 10") == "fails");
+}
+
 TEST_CASE("a sum of fractions is added from left to right, wherever it begins") {
   // Ten tenths come to a little less than 1.
   const std::string ten =
