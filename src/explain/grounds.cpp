@@ -278,8 +278,16 @@ void Grounds::add_term(const Expr& aggregate) {
     if (model_[term].op == Op::value_of) return add_atom(term, {});
     const std::string result = value_text(model_.terms, world_.evaluate(term));
     const std::string values = text(term, Filling::values);
-    answer.text += ": " + text(term, Filling::names) + " = " +
-                   (values == result ? result : values + " = " + result);
+    if (model_[term].op != Op::variable) {
+      answer.text += ": " + text(term, Filling::names) + " = " +
+                     (values == result ? result : values + " = " + result);
+    }
+    // In `sum(W for weight(I, W))` it is the condition that reads the atom.
+    const auto is_carried = [&](VariableId variable) { return world_.plan().carried[variable]; };
+    if (std::ranges::any_of(free_variables(model_, term).within(VariableSet(aggregate.locals)),
+                            is_carried)) {
+      within.add_truth(aggregate.operands[0]);
+    }
     within.add_value(term, false);
   }
   within.give_to(answer);

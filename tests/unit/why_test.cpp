@@ -136,6 +136,12 @@ rule grow: x(V) -> x(clip(V + rate * gap(total, V), 0, 100))
               {"= 0.5 * 1 + 23.75", "time > 0 is true (1 > 0)", "smooth = 1 at time 0"});
 }
 
+TEST_CASE("why: a term's value leads to the atom that gave it") {
+  check_tells(
+      why("state w(1..2): real\nfact w(I, I / 4)\ndefine all = sum(W for w(_I, W))", {"all"}),
+      {"w(2) = 0.5: fact", "w(1) = 0.25: fact"});
+}
+
 TEST_CASE("why: rounding hides no difference that decides") {
   check_tells(why("define x = 0.3 + time * 1e-9\ndefine over = x > 0.3", {"over", "--at", "1"}),
               {"(0.300000001 > 0.3)"});

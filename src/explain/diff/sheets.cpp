@@ -182,7 +182,8 @@ Recording recording_of(const History& history, absl::FunctionRef<Cell(Value)> ce
 
 std::array<Sheets, 2> read_sheets(Sources& sources, const std::array<std::string, 2>& paths,
                                   const Model& model) {
-  std::array both{read_file(sources, paths[0], model), read_file(sources, paths[1], model)};
+  std::array<Sheets, 2> both;
+  for (const std::size_t side : {0, 1}) both[side] = read_file(sources, paths[side], model);
   Terms& terms = model.terms;
   const auto table =
       std::ranges::find_if(both, [](const Sheets& one) { return one.format != TraceFormat::tr; });
