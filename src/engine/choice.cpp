@@ -28,7 +28,8 @@ bool is_large_and_numeric(const Plan& plan) {
   double atoms = 0;
   for (StateId id = 0; id < plan.model.states.size(); ++id) {
     const State& state = plan.model.states[id];
-    if (!plan.constant[id] && state.type == Type::real) atoms += atoms_of(plan.model, state);
+    const double its = atoms_of(plan.model, state);
+    if (!plan.constant[id] && state.type == Type::real && its > native::most_unrolled) atoms += its;
   }
   return atoms >= many_atoms;
 }
@@ -44,8 +45,12 @@ double least_native_time(const Plan& plan) {
   return starting_llvm + (atoms * lowering_an_atom) + steps;
 }
 
+double compiling_time(const native::Kernel& kernel) {
+  return starting_llvm + (static_cast<double>(kernel.nodes.size()) * compiling_a_node);
+}
+
 double native_time(const native::Kernel& kernel) {
-  return starting_llvm + (static_cast<double>(kernel.nodes.size()) * compiling_a_node) +
+  return compiling_time(kernel) +
          (static_cast<double>(kernel.steps) * native::cost_of_step(kernel));
 }
 

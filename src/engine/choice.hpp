@@ -16,6 +16,7 @@ bool is_large_and_numeric(const Plan& plan);
 inline constexpr double starting_llvm = 15e6;
 double time_left_on_events(std::size_t progress_reports, double share_done);
 double least_native_time(const Plan& plan);
+double compiling_time(const native::Kernel& kernel);
 double native_time(const native::Kernel& kernel);
 
 }  // namespace ensue

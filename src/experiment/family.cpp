@@ -91,7 +91,9 @@ bool Family::pays(const Prospect& prospect) {
   const native::Kernel& kernel = ensemble_->kernel();
   const double each = static_cast<double>(kernel.steps) * native::cost_of_step(kernel) /
                       static_cast<double>(lanes());
-  return is_asked || each < prospect.nanoseconds_alone;
+  const double together = (each * static_cast<double>(prospect.runs)) + compiling_time(kernel);
+  is_adopted_ = is_adopted_ || is_asked || together < nanoseconds_alone(prospect);
+  return is_adopted_;
 }
 
 // The front end words the refusal of a value that is out of bounds.

@@ -46,6 +46,7 @@ class Family {
   std::optional<Model> model_;
   double least_nanoseconds_ = 0;
   std::optional<native::Ensemble> ensemble_;
+  bool is_adopted_ = false;
   std::vector<Value> values_;
 };
 

@@ -123,5 +123,22 @@ TEST_CASE("runs are sorted into families by whatever shapes the model") {
                            Value::real(2.5), Value::real(4)}) == 3);
 }
 
+TEST_CASE("a model with too many states for registers runs alike alone, in lanes and on events") {
+  constexpr int states = 90;
+  std::string text = "param gain = 0.5\ntime from 0 to 30\nmeasure top = highest(sum3)\n";
+  for (int i = 0; i < states; ++i) {
+    text += fmt::format(
+        "state x{0}: real default {1}\n"
+        "define sum{0} = x{0} + prev(sum{0}, 0)\n"
+        "rule: x{0}(V) & x{2}(W) ->[{3}] x{0}(V + gain * (exp(-W) - V) + uniform(0, 0.1))\n",
+        i, i / 100.0, (i * 7 + 1) % states, 1 + (i % 3));
+  }
+  experiment::Study study = study_of_text(text, {"gain"});
+  study.atoms = {"x0", "x89", "sum50"};
+  study.times = {Time(0), Time(7), Time(29)};
+  const std::vector gains{Value::real(0.1), Value::real(0.2), Value::real(1e300), Value::real(0.7)};
+  CHECK(check_like_alone(std::move(study), batch_of(gains)) == 2);
+}
+
 }  // namespace
 }  // namespace ensue::testing

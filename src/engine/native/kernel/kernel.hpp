@@ -177,6 +177,9 @@ struct Kernel {
   // Left by `schedule`.
   std::vector<Pass> passes;
   std::size_t memory_bytes = 0;
+  /// It has far too many lines for registers. All have a spare slot, so that each can be read and
+  /// written in any order.
+  bool is_sprawling = false;
 };
 
 constexpr std::uint8_t bytes_for(Rep rep, Bounds bounds = {}) {
@@ -196,6 +199,7 @@ inline std::size_t slot_size(const Kernel& kernel, const Line& line) {
 /// The nodes that a pass is there to compute, its outputs last.
 inline std::vector<NodeId> results_of(const Kernel& kernel, const Pass& pass) {
   std::vector<NodeId> all;
+  all.reserve(pass.folds.size() + pass.kept.size() + pass.lines.size() + pass.outputs.size());
   for (const Store& fold : pass.folds) all.push_back(kernel.nodes[fold.value].operands[1]);
   for (const Store& kept : pass.kept) all.push_back(kept.value);
   for (const LineId line : pass.lines) all.push_back(kernel.lines[line].fed);

@@ -10,6 +10,7 @@ namespace ensue::native {
 namespace {
 
 constexpr std::size_t cache_line = 64;
+constexpr std::ptrdiff_t most_lines_in_registers = 64;
 constexpr std::size_t most_memory_bytes = std::size_t{8} << 30;
 
 class Scheduler {
@@ -19,6 +20,9 @@ class Scheduler {
 
   void run() {
     find_live();
+    kernel_.is_sprawling = std::ranges::count_if(kernel_.lines, [&](const Line& line) {
+                             return is_few(line);
+                           }) > most_lines_in_registers;
     const std::vector<int> phase = assign_phases();
     std::vector<bool> is_gathered(nodes_.size());
     for (NodeId id = 0; id < nodes_.size(); ++id) {
@@ -44,6 +48,7 @@ class Scheduler {
     return node.code == Code::load || node.code == Code::line;
   }
   static bool is_total(const Node& node) { return node.code == Code::fold && node.scope == root; }
+  bool is_few(const Line& line) const { return kernel_.scopes[line.scope].size <= most_resident; }
   ScopeId scope_of(NodeId id) const { return nodes_[id].scope; }
 
   // Whether an operand must be complete, over its whole loop, before the node can begin.
@@ -125,7 +130,7 @@ class Scheduler {
   // A line that is read at other positions must not be overwritten in the same step.
   void add_line(LineId id, bool is_gathered) {
     Line& line = kernel_.lines[id];
-    line.slots = line.delay + (is_gathered ? 1 : 0);
+    line.slots = line.delay + (is_gathered || (kernel_.is_sprawling && is_few(line)) ? 1 : 0);
     const std::size_t size = slot_size(kernel_, line);
     line.array = add_array(line.rep, line.bytes, line.slots * size);
     std::vector<Word>& contents = kernel_.arrays[line.array].contents;

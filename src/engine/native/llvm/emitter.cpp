@@ -135,12 +135,14 @@ void Emitter::store(ArrayId array, llvm::Value* position, llvm::Value* value) {
 
 llvm::Value* Emitter::slot_of(const Line& line, bool is_write) {
   if (line.slots == 1) return ir_.getInt64(0);
+  const std::size_t offset = is_write ? line.delay % line.slots : 0;
+  const std::size_t size = slot_size(frame_.kernel, line);
+  llvm::Value*& place = frame_.ring_places[{line.slots, offset, size}];
+  if (place != nullptr) return place;
   const llvm::IRBuilderBase::InsertPointGuard restore(ir_);
-  if (frame_.entry != nullptr) ir_.SetInsertPoint(frame_.entry->getTerminator());
-  llvm::Value* const step =
-      ir_.CreateAdd(frame_.step, ir_.getInt64(is_write ? line.delay % line.slots : 0));
-  return ir_.CreateMul(ir_.CreateURem(step, ir_.getInt64(line.slots)),
-                       ir_.getInt64(slot_size(frame_.kernel, line)));
+  ir_.SetInsertPoint(frame_.entry->getTerminator());
+  llvm::Value* const step = ir_.CreateAdd(frame_.step, ir_.getInt64(offset));
+  return place = ir_.CreateMul(ir_.CreateURem(step, ir_.getInt64(line.slots)), ir_.getInt64(size));
 }
 
 // The nodes of this scope and outside it that are still to be written, operands first. The walk

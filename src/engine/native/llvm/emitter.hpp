@@ -7,6 +7,7 @@
 #include <llvm/IR/IRBuilder.h>
 
 #include <functional>
+#include <map>
 #include <unordered_map>
 
 #include "engine/native/kernel/kernel.hpp"
@@ -23,8 +24,10 @@ struct Frame {
   const std::unordered_map<NodeId, ArrayId>& kept;
   /// The folds over rows that the function needs, so that those over the same rows share a loop.
   std::vector<NodeId> row_folds = {};
-  /// In a pass, the block for what is the same throughout it.
+  /// The block for what is the same throughout a pass, or a step.
   llvm::BasicBlock* entry = nullptr;
+  /// Where rings are read or written in this step: by their slots, the offset, and a slot's size.
+  std::map<std::array<std::size_t, 3>, llvm::Value*> ring_places = {};
 };
 
 class Emitter {
@@ -37,6 +40,7 @@ class Emitter {
 
   llvm::Value* operator[](NodeId id);
   void define(NodeId id, llvm::Value* value) { values_[id] = value; }
+  void forget(NodeId id) { values_.erase(id); }
 
   llvm::Type* type_of(Rep rep) const;
   llvm::Value* load(ArrayId array, llvm::Value* position);

@@ -2,12 +2,12 @@
 
 #include <llvm/IR/MDBuilder.h>
 
-#include "engine/native/llvm/emitter.hpp"
+#include "engine/native/llvm/residents.hpp"
 
 namespace ensue::native {
 namespace {
 
-using Values = llvm::SmallVector<llvm::Value*, 4>;
+using Values = Residents::Values;
 
 // The first uniforms of every pass.
 constexpr std::size_t step_uniform = 0;
@@ -18,19 +18,6 @@ struct CompiledPass {
   llvm::Function* function;
   std::vector<NodeId> uniforms = {};
 };
-
-// The only loop, if it is a few whole vectors whose lanes never meet; otherwise the root. Such a
-// loop needs no pass: like the root, it stays in registers from step to step.
-ScopeId resident_scope(const Kernel& kernel) {
-  const auto joins_lanes = [&](const Node& node) {
-    return node.code == Code::fold ||
-           (node.code == Code::gather && kernel.nodes[node.operands[0]].code != Code::load);
-  };
-  if (kernel.passes.size() != 1 || std::ranges::any_of(kernel.nodes, joins_lanes)) return root;
-  const ScopeId scope = kernel.passes.front().scope;
-  const std::size_t size = kernel.scopes[scope].size;
-  return size % lanes == 0 && size <= most_resident ? scope : root;
-}
 
 class Writer {
  public:
@@ -220,70 +207,32 @@ class Writer {
         llvm::FunctionType::get(integer, {pointer, integer, integer, pointer, pointer}, false),
         llvm::Function::ExternalLinkage, steps_function_name);
     llvm::Value* const end = function->getArg(2);
-    llvm::Value* const zero = ir_.getInt64(0);
     Frame frame{kernel_, ir_, function->getArg(0), nullptr, kept_};
-    Emitter scalars(frame, root, 1, zero, nullptr, {});
-    const auto width = static_cast<unsigned>(kernel_.scopes[resident].size);
-    Emitter vectors(frame, resident, width, zero, nullptr,
-                    [&](NodeId id) { return ir_.CreateVectorSplat(width, scalars[id]); });
-    const auto is_here = [&](NodeId id) {
-      return kernel_.nodes[id].scope == root || kernel_.nodes[id].scope == resident;
-    };
-    const auto home = [&](NodeId id) -> Emitter& {
-      return kernel_.nodes[id].scope == root ? scalars : vectors;
-    };
     std::size_t most_uniforms = 0;
-    for (const CompiledPass& pass : passes_)
+    for (const CompiledPass& pass : passes_) {
       most_uniforms = std::max(most_uniforms, pass.uniforms.size());
+    }
     llvm::Value* const uniforms =
         ir_.CreateAlloca(integer, ir_.getInt64(first_node_uniform + most_uniforms));
 
-    // Lines of one step stay in registers throughout, and so do the driver's inputs.
-    std::vector<NodeId> registers;
-    std::vector<NodeId> rings;
-    Values values;
-    for (NodeId id = 0; id < kernel_.nodes.size(); ++id) {
-      const Node& node = kernel_.nodes[id];
-      if (!is_here(id)) continue;
-      if (node.code == Code::load && kernel_.arrays[node.word].offset != SIZE_MAX) home(id)[id];
-      if (node.code != Code::line || line_of(id).array == nothing) continue;
-      (line_of(id).slots == 1 ? registers : rings).push_back(id);
-      if (line_of(id).slots == 1) values.push_back(home(id).load(line_of(id).array, zero));
-    }
-
-    values =
-        emit_loop(ir_, function->getArg(1), end, 1, values, [&](llvm::Value* step, Values& held) {
-          frame.step = step;
-          for (std::size_t i = 0; i < registers.size(); ++i)
-            home(registers[i]).define(registers[i], held[i]);
-          for (const NodeId ring : rings) home(ring)[ring];
+    Residents residents(frame, resident);
+    const Values held = emit_loop(
+        ir_, function->getArg(1), end, 1, residents.enter(), [&](llvm::Value* step, Values& lines) {
+          residents.begin_step(step, lines);
           if (!passes_.empty()) {
             ir_.CreateStore(step, uniform_at(uniforms, step_uniform));
             ir_.CreateStore(ir_.CreateICmpEQ(ir_.CreateAdd(step, ir_.getInt64(1)), end),
                             uniform_at(uniforms, is_last_uniform));
           }
-          for (std::size_t pass = 0; pass < passes_.size(); ++pass)
-            call_pass(pass, scalars, frame, uniforms);
-          for (std::size_t i = 0; i < registers.size(); ++i)
-            held[i] = home(registers[i])[line_of(registers[i]).fed];
-          for (const NodeId ring : rings) {
-            const Line& line = line_of(ring);
-            home(ring).store(line.array, scalars.slot_of(line, true), home(ring)[line.fed]);
+          for (std::size_t pass = 0; pass < passes_.size(); ++pass) {
+            call_pass(pass, residents.scalars(), frame, uniforms);
           }
-          only_if(scalars[kernel_.fault], [&] { ir_.CreateRet(step); });
+          residents.end_step(lines);
+          only_if(residents.scalars()[kernel_.fault], [&] { ir_.CreateRet(step); });
         });
-
-    for (const Store& output : kernel_.outputs) {
-      if (!is_here(output.value)) continue;
-      home(output.value).store(output.array, zero, home(output.value)[output.value]);
-    }
-    for (std::size_t i = 0; i < registers.size(); ++i) {
-      home(registers[i]).store(line_of(registers[i]).array, zero, values[i]);
-    }
+    residents.leave(held);
     ir_.CreateRet(end);
   }
-
-  const Line& line_of(NodeId id) const { return kernel_.lines[kernel_.nodes[id].word]; }
 
   const Kernel& kernel_;
   unsigned width_;

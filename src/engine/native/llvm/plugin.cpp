@@ -36,6 +36,11 @@ class CompiledProgram final : public Program {
     if (!has_target) throw std::runtime_error("LLVM does not know this processor");
     auto machine = checked(llvm::orc::JITTargetMachineBuilder::detectHost());
     machine.setCodeModel(llvm::CodeModel::Small).setRelocationModel(llvm::Reloc::PIC_);
+    // Such code is all loads and stores however hard LLVM tries, and trying takes five times
+    // longer.
+    if (kernel.is_sprawling && kernel.passes.empty()) {
+      machine.setCodeGenOptLevel(llvm::CodeGenOptLevel::None);
+    }
     jit_ = checked(llvm::orc::LLJITBuilder()
                        .setJITTargetMachineBuilder(std::move(machine))
                        .setPlatformSetUp(llvm::orc::setUpInactivePlatform)
