@@ -138,7 +138,9 @@ std::string RandomClaims::total() {
   }
   std::string term = in_order({pick({"x", "0.1 * x", "0.1 * x", "gappy"}), " @ ", time});
   if (!times_.empty() && below(3) == 0) {
-    const std::string other = pick(times_);
+    // Brute force does not know terms from past the end.
+    std::string other = pick(times_);
+    if (!other.starts_with('T')) other = "start";
     term = pick({time + " - " + other, "y @ " + other + " - " + term,
                  "abs(" + term + " - gappy @ " + other + ")"});
   }
@@ -176,11 +178,11 @@ std::string RandomClaims::streamed_claims() {
   text += "property spread: highest(x) - lowest(y + gappy) < 4\n";
   text += "property history: always (q => eventually[0, 2] y > 1)\n";
   for (const std::string name : {"highest", "lowest", "average", "final"}) {
-    text += "measure m_" + name + " = " + name + "(" + pick({"x", "gappy", "0.1 * x + y + time"}) +
-            ")\n";
+    text += in_order(
+        {"measure m_", name, " = ", name, "(", pick({"x", "gappy", "0.1 * x + y + time"}), ")\n"});
   }
   for (const std::string name : {"first_time", "duration"}) {
-    text += "measure m_" + name + " = " + name + "(" + formula(1) + ")\n";
+    text += in_order({"measure m_", name, " = ", name, "(", formula(1), ")\n"});
   }
   return text;
 }

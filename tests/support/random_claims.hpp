@@ -30,7 +30,7 @@ class RandomClaims {
 
  private:
   std::string pick(const std::vector<std::string>& choices) {
-    return choices[below(std::ssize(choices))];
+    return choices[below(static_cast<int>(choices.size()))];
   }
   std::string atom();
   std::string relation() { return pick({" < ", " <= ", " > ", " >= ", " = ", " != "}); }

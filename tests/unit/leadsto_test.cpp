@@ -135,6 +135,7 @@ TEST_CASE("what the original gets wrong has the answer that the format gives") {
 TEST_CASE("faults that the original lets pass are refused, with their place and cause") {
   const std::vector<std::pair<std::string, std::string>> faults{
       {"leadsto(a, b, efgh(2, 1, 1, 1)).", "1:15: invalid delay efgh(2,1,1,1)"},
+      {"leadsto([x:real], a(x), b, efgh(2, 1, 1, 1)).", "1:28: invalid delay efgh(2,1,1,1)"},
       {"leadsto(a, b, 1).", "1:15: `1` is not a delay"},
       {"global_lambda(1.5).", "1:1: `global_lambda` must be from 0 to 1"},
       {"end_time(1). end_time(2).", "1:14: `end_time` is given twice"},

@@ -251,8 +251,9 @@ void add_rule(Vocabulary& words, const RuleEntry& entry, const RuleName& name,
   instances.examine(entry.antecedent, true);
   instances.examine(entry.consequent, false);
   instances.for_each([&](Scope& scope, std::vector<ExprId> literals) {
-    Rule rule{{.variables = variables_of(scope, entry.antecedent), .span = entry.span},
-              timing_of(words, entry.delay, scope)};
+    // GCC 12 destroys a nested aggregate twice if a later initialiser throws.
+    const Timing timing = timing_of(words, entry.delay, scope);
+    Rule rule{{.variables = variables_of(scope, entry.antecedent), .span = entry.span}, timing};
     if (lambda) rule.timing = rule.timing.fixed_at(*lambda);
     rule.name = chooses || rule.timing.e < rule.timing.f ? name.by_content : name.by_place;
     Formulas formulas(words, scope, rule, first_node, instances.quantified());
