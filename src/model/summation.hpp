@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstddef>
+#include <utility>
 
 namespace ensue {
 
@@ -15,7 +16,9 @@ class LaneSum {
   static constexpr std::size_t lanes = 8;
   static constexpr std::size_t block = 4096;
 
-  LaneSum(Number zero, Plus plus) : zero_(zero), total_(zero), plus_(plus) { lanes_.fill(zero); }
+  LaneSum(Number zero, Plus plus) : zero_(zero), total_(zero), plus_(std::move(plus)) {
+    lanes_.fill(zero);
+  }
 
   /// Positions must rise.
   void add(std::size_t position, Number term) {

@@ -4,12 +4,12 @@ The arguments are STEPS and FILE. It saves an array, which is far quicker than w
 """
 
 import sys
+from typing import Any
 
 import numba
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[np.float64]
+Array = Any
 BLOCK = 200
 
 

@@ -11,7 +11,7 @@ namespace ensue::native {
 
 std::unique_ptr<Program> compile(const Kernel& kernel, unsigned threads) {
   try {
-    static Compiler* const compiler =
+    static auto* const compiler =
         reinterpret_cast<Compiler*>(plugin_entry(ENSUE_COMPILER_PLUGIN, "ensue_compile"));
     return std::unique_ptr<Program>(compiler(kernel, threads));
   } catch (const std::runtime_error& error) {

@@ -35,6 +35,7 @@ class Aggregate {
   Lowered lower() {
     add_members();
     std::vector<Lowered> conditions;
+    conditions.reserve(members_.size());
     for (const Member& member : members_) conditions.push_back(member.condition);
     const auto lift = [&](NodeId flag) { return folded(Fold::any, flag); };
     if (node_.op == Op::exists) return algebra_.disjunction(conditions, lift);
@@ -132,6 +133,7 @@ class Aggregate {
   // Rounding depends on the order of the terms, which is that of the sorts within each row.
   void put_in_order(Candidates& candidates, bool by_lanes) const {
     std::vector<const Column*> columns;
+    columns.reserve(keys_.size());
     for (const VariableId key : keys_) {
       columns.push_back(&*std::ranges::find(candidates.columns, key, &Column::variable));
     }

@@ -72,6 +72,7 @@ class Batcher {
 
   std::vector<Column> columns_of(std::span<const std::uint32_t> instances) const {
     std::vector<Column> columns;
+    columns.reserve(candidates_.columns.size());
     for (const Column& column : candidates_.columns) columns.push_back(column.picked(instances));
     return columns;
   }

@@ -85,6 +85,7 @@ void lower_claims(Expressions& expressions, States& states, const Clause& clause
 
           const NodeId holds = algebra.both(exists, algebra.is_true(condition));
           std::vector<NodeId> carried;
+          carried.reserve(candidates.carried.size());
           for (const VariableId variable : candidates.carried)
             carried.push_back(level.carried_by(variable)->value);
           for (const Outcome& outcome : timing.follow(

@@ -170,7 +170,7 @@ Lowered Expressions::compound(const Expr& node, Level& level, NodeId guard) {
     if (other.op == Op::in_sort) sorts.push_back(other.ref);
   }
   std::ranges::sort(sorts);
-  sorts.erase(std::unique(sorts.begin(), sorts.end()), sorts.end());
+  sorts.erase(std::ranges::unique(sorts).begin(), sorts.end());
   for (const SortId sort : sorts) {
     std::ranges::copy_if(model.sorts[sort].elements, std::back_inserter(terms), [&](Value term) {
       return model.terms.has_form(term, node.ref, node.operands.size());

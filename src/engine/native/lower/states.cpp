@@ -27,6 +27,7 @@ Bounds bounds_of_values(const Model& model, const State& state) {
             static_cast<double>(sort.first) + static_cast<double>(sort.size)};
   }
   std::vector<Word> words;
+  words.reserve(sort.elements.size());
   for (const Value element : sort.elements) words.push_back(word_of(element, state.type));
   return bounds_of_words(rep_of(state.type), words);
 }
