@@ -1,6 +1,6 @@
 #include "experiment/sweep/design.hpp"
 
-#include <fmt/core.h>
+#include <fmt/compile.h>
 
 #include <algorithm>
 #include <array>
@@ -94,7 +94,7 @@ Value Range::operator[](std::uint64_t i) const {
     return canonical(Value::real(Decimal{digits, places}.real()));
   }
   std::array<char, 32> text{};
-  const char* end = fmt::format_to(text.data(), "{}e{}", digits, exponent);
+  const char* end = fmt::format_to(text.data(), FMT_COMPILE("{}e{}"), digits, exponent);
   double number = 0;
   std::from_chars(text.data(), end, number);
   return canonical(Value::real(number));
