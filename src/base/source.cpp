@@ -11,9 +11,15 @@
 
 #include "base/diagnostic.hpp"
 #include "base/limits.hpp"
+#include "base/output.hpp"
 
 namespace ensue {
 namespace {
+
+// A run writes a .tr file of any size. The limit for those is what the places in a Span allow.
+std::size_t most_bytes_of(const std::string& path) {
+  return ending_of(path) == ".tr" ? std::size_t{2} << 30 : limits::source_bytes;
+}
 
 std::string true_spelling(const std::string& path) {
   std::error_code failure;
@@ -48,12 +54,13 @@ FileId Sources::read(const std::string& path, Span named_at) {
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"),
                                                              std::fclose);
   if (!file) throw refuse(std::strerror(errno));
+  const std::size_t most = most_bytes_of(path);
   std::string text;
   std::array<char, 16384> block{};
   while (const std::size_t size = std::fread(block.data(), 1, block.size(), file.get())) {
     text.append(block.data(), size);
-    if (text.size() > limits::source_bytes) {
-      throw refuse(fmt::format("it is larger than the limit of {} MB", limits::source_bytes >> 20));
+    if (text.size() > most) {
+      throw refuse(fmt::format("it is larger than the limit of {} MB", most >> 20));
     }
   }
   if (std::ferror(file.get()) != 0) throw refuse(std::strerror(errno));

@@ -44,6 +44,9 @@ struct Loaded {
 Loaded load(Sources& sources, const std::string& path, const Overrides& overrides,
             bool with_claims) {
   const Program program = read_program(sources, path);
+  if (sources[program.file].text.find_first_not_of(" \t\r\n") == std::string::npos) {
+    throw Error({program.file}, "this file is empty");
+  }
   Model model;
   Context context(sources, program, model);
   const std::vector<Declaration*> order = resolve_declarations(context, overrides);

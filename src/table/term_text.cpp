@@ -41,6 +41,19 @@ class TermReader {
     return word;
   }
 
+  // A name from an .lt file may hold a backquote, so only one that ends a term closes it.
+  std::string_view take_quoted() {
+    std::size_t end = rest_.find('`');
+    for (; end != std::string_view::npos; end = rest_.find('`', end + 1)) {
+      const std::size_t next = rest_.find_first_not_of(' ', end + 1);
+      if (next == std::string_view::npos || rest_.substr(next, 1).find_first_of("()],|") == 0)
+        break;
+    }
+    const std::string_view word = rest_.substr(0, end);
+    rest_.remove_prefix(word.size());
+    return word;
+  }
+
   std::optional<Value> term(std::size_t depth) {
     if (depth > limits::term_depth) return std::nullopt;
     const std::optional<Value> left = primary(depth);
@@ -57,7 +70,7 @@ class TermReader {
     }
     if (take('[')) return take(']') ? terms_.name("[]") : compound(terms_.name("[]"), ']', depth);
     const bool is_quoted = take('`');
-    const std::string_view word = take_until(is_quoted ? "`" : "()[],|`");
+    const std::string_view word = is_quoted ? take_quoted() : take_until("()[],|`");
     if (is_quoted) {
       if (!take('`')) return std::nullopt;
     } else if (const std::optional<Value> number = plain_number(trimmed(word))) {

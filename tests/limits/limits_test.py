@@ -64,6 +64,15 @@ class Files(InScratchFolder):
         self.assertEqual(self.last_values(model.ljust(64 * MB)), ["x", "1"])
         self.refuses("limit of 64 MB", "run", self.write("m.ens", model.ljust(64 * MB + 1)))
 
+    def test_a_trace_may_be_larger(self) -> None:
+        trace = "atom_trace(a, a, [range(0, 2, true)]). times(0, 2, 2).\n%".ljust(65 * MB)
+        claim = self.write("p.ens", "state a\nproperty p: always a")
+        done = self.ensue("check", claim, "--trace", self.write("t.tr", trace))
+        self.assertEqual(done.returncode, 0, done.stderr)
+
+    def test_an_empty_model(self) -> None:
+        self.refuses_model("this file is empty", "\ufeff\r\n")
+
     def test_a_file_without_end(self) -> None:
         self.refuses("limit of 64 MB", "run", "/dev/zero")
         self.refuses_model("limit of 64 MB", 'include "/dev/zero"')

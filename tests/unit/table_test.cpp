@@ -86,6 +86,7 @@ TEST_CASE("table: cells are names and compounds too") {
   CHECK(table_read("a,b\ne\u0301,\u00E9\n") == "a b / \u00E9 \u00E9 ");
   Terms terms;
   CHECK(terms.text(term_from_text("f([1.0,a],[])", terms, Numbers::as_written)) == "f([1.0,a],[])");
+  CHECK(terms.arguments(term_from_text("f(`a`b`,`c d`)", terms))[0] == terms.name("a`b"));
 }
 
 TEST_CASE("table: the other numbers say what a mark means") {
