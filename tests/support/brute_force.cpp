@@ -52,7 +52,8 @@ BruteForce::Level BruteForce::level(ExprId id, int quarter, bool is_negated) {
 
 BruteForce::Level BruteForce::temporal(const Expr& node, bool is_negated) {
   const bool has_kept = node.op == Op::until || node.op == Op::since;
-  const int way = node.op == Op::always || node.op == Op::eventually || node.op == Op::until ? 1 : -1;
+  const int way =
+      node.op == Op::always || node.op == Op::eventually || node.op == Op::until ? 1 : -1;
   const std::size_t bounds = has_kept ? 2 : 1;
   const auto bound = [&](std::size_t i) {
     return static_cast<int>(4 * evaluate(node.operands[bounds + i]).as_real());
@@ -92,10 +93,13 @@ void BruteForce::each_binding(std::span<const VariableId> variables,
   const Sort& sort = model().sort_of(variables[0]);
   const bool is_time = model().variables[variables[0]].over == Variable::Over::steps;
   constexpr std::size_t values_in_traces = 6;
-  const std::size_t count = is_time ? trace_.clock.steps() : sort.is_finite() ? sort.size : values_in_traces;
+  const std::size_t count = is_time            ? trace_.clock.steps()
+                            : sort.is_finite() ? sort.size
+                                               : values_in_traces;
   for (std::size_t i = 0; i < count; ++i) {
     const auto n = static_cast<std::int64_t>(i);
-    (*this)[variables[0]] = sort.is_finite() ? sort[i] : Value::integer(is_time ? trace_.clock.start_of(n) : n);
+    (*this)[variables[0]] =
+        sort.is_finite() ? sort[i] : Value::integer(is_time ? trace_.clock.start_of(n) : n);
     each_binding(variables.subspan(1), visit);
   }
 }
@@ -135,7 +139,8 @@ Value BruteForce::read(ExprId id) {
   for (std::size_t i = 1; column != nullptr && i < column->size(); ++i) {
     if (4 * column->time(i) <= now_) held = column->value(i);
   }
-  if (node.op == Op::has_value) return Value::truth(canonical(held) == argument(node.operands.back()));
+  if (node.op == Op::has_value)
+    return Value::truth(canonical(held) == argument(node.operands.back()));
   return node.op == Op::value_of && !held.is_definite() ? Value::absent(id) : held;
 }
 
@@ -149,7 +154,8 @@ Value BruteForce::consult(ExprId id) {
   if (node.op == Op::start) return step(0);
   if (node.op == Op::last) return step(trace_.clock.steps() - 1);
   if (node.op != Op::at) return evaluate(node.operands[0]);
-  const int before = std::exchange(now_, static_cast<int>(4 * evaluate(node.operands[1]).as_real()));
+  const int before =
+      std::exchange(now_, static_cast<int>(4 * evaluate(node.operands[1]).as_real()));
   const Value value = evaluate(node.operands[0]);
   now_ = before;
   return value;
