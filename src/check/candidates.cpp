@@ -240,7 +240,32 @@ Value Finder::propose(const Source& source, Candidates& candidates) {
     take_range(source, first, last, candidates);
   }
   put_in_order(source.variables, candidates);
+  if (source.kind == Source::Kind::anywhere && !timeline.has_intervals()) {
+    candidates.insert(candidates.end(), source.variables.size(), pending_value(source.number));
+  }
   return status;
+}
+
+bool Finder::has_unseen_value(VariableId variable) {
+  return variable != compiler.now() && is_pending((*this)[variable]);
+}
+
+Value Finder::for_unseen_values(ExprId leaf, Value pending) {
+  const Expr& node = model()[leaf];
+  for (const VariableId variable : compiler.free(leaf)) {
+    if (!has_unseen_value(variable)) continue;
+    if (compiler.is_part_of((*this)[variable].where(), leaf)) {
+      if (!reads_state(node.op)) return Value::truth(false);
+      if (!view().period.contains(here.time)) return stored(leaf);
+      expect_change_at(view().period.to);
+      return Value::truth(false);
+    }
+    // Whatever the value is, it cannot be compared with a gap.
+    if (is_comparison(node.op) && compiler.free(node.operands[0]).contains(variable)) {
+      if (const Value other = value(node.operands[1]); other.is_failure()) pending = other;
+    }
+  }
+  return pending;
 }
 
 void Finder::take_range(const Source& source, Value first, Value last, Candidates& candidates) {

@@ -23,6 +23,10 @@ class Finder : public Reader {
   /// For any source but an axis or a sort. Returns true, or the failure that
   /// keeps it from saying.
   Value propose(const Source& source, Candidates& candidates);
+  /// Whether it stands for the values that the trace does not have.
+  bool has_unseen_value(VariableId variable);
+  /// What a leaf that came out pending is, if it is the same for all such values.
+  Value for_unseen_values(ExprId leaf, Value pending);
 
  private:
   struct Stretch {

@@ -9,6 +9,7 @@
 #include <deque>
 #include <map>
 #include <optional>
+#include <set>
 
 #include "check/formula.hpp"
 
@@ -30,6 +31,8 @@ class Compiler : public Dependence {
   const std::vector<const Level*>& levels_of(ExprId aggregate);
   /// What something that stands at the current time ranges over.
   const Scope& scope_of(ExprId id);
+  /// Whether the leaf is among the parts of the `anywhere` source with this number.
+  bool is_part_of(std::uint32_t source, ExprId leaf) const { return parts_[source].contains(leaf); }
 
  private:
   struct Mode {
@@ -83,6 +86,8 @@ class Compiler : public Dependence {
   Trend slope(const Formula& formula, VariableId axis);
 
   Source choose_source(const Pool& pool);
+  Source with_spares(Source source, const Pool& pool);
+  Source numbered(Source anywhere);
   void find_sources(const Formula& formula, const VariableSet& unbound, std::vector<ExprId> frames,
                     std::vector<Source>& found);
   void leaf_sources(const Formula& leaf, const VariableSet& unbound, bool takes_any,
@@ -98,6 +103,7 @@ class Compiler : public Dependence {
   std::map<ExprId, std::vector<const Level*>> aggregates_;
   std::map<ExprId, Scope> scopes_;
   std::map<VariableId, Binder> binders_;
+  std::vector<std::set<ExprId>> parts_;
 };
 
 /// The operands of an atom that are matched against a trace: its arguments, and its value.

@@ -289,7 +289,8 @@ void explain(Judge& judge, const Formula& formula, Grade grade, Finding& finding
       story.bindings, {}, [&](const auto& binding) { return model.variables[binding.first].span; });
   for (const auto& [variable, value] : story.bindings) {
     const std::string& name = model.variables[variable].name;
-    if (!name.empty() && name != "_") finding.bindings.push_back({name, value});
+    if (!name.empty() && name != "_" && !is_pending(value))
+      finding.bindings.push_back({name, value});
   }
   finding.reasons = std::move(story.reasons);
   finding.clues = std::move(story.clues);

@@ -38,7 +38,9 @@ struct Source {
     range,     ///< `expr` is an `in_range`.
     equation,  ///< `expr` is the other side.
     atom,      ///< `expr` is the atom, which is looked up within `frames`.
-    anywhere,  ///< All that the `parts` give, their atoms at any time and in any run.
+    /// All that the `parts` give, their atoms at any time and in any run; and then one pending
+    /// value, which stands for all others, since they may yet turn up after the end of the trace.
+    anywhere,
   };
 
   Kind kind;
@@ -47,6 +49,9 @@ struct Source {
   const Formula* leaf = nullptr;
   std::vector<ExprId> frames = {};
   std::vector<Source> parts = {};
+  std::uint32_t number = 0;  ///< Of `anywhere`. Its pending value has this in the place of `where`.
+  /// What gives the same variables where this cannot be read. The last is a sort or `anywhere`.
+  std::vector<Source> spares = {};
 };
 
 /// One step of a search: it binds variables, and tests the conjuncts that are then complete.

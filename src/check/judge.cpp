@@ -87,9 +87,12 @@ Grade Judge::grade_by_estimates(const Formula& leaf) {
 Grade Judge::grade(const Formula& formula) {
   switch (formula.kind) {
     case Formula::Kind::constant: return formula.grade;
-    case Formula::Kind::leaf:
+    case Formula::Kind::leaf: {
       if (!formula.sums.empty()) return grade_by_estimates(formula);
-      return grade_of(value(formula.expr), formula.sense);
+      const Value result = value(formula.expr);
+      return grade_of(is_pending(result) ? for_unseen_values(formula.expr, result) : result,
+                      formula.sense);
+    }
     case Formula::Kind::at_most: {
       static const Expr at_most{.op = Op::less_equal, .operands = {none, none}};
       static const Expr below{.op = Op::less, .operands = {none, none}};
@@ -126,6 +129,10 @@ Value Judge::consult(ExprId id) {
     return failure_of(result, id);
   }
   if (!binds_locals(node.op) && !is_measure(node.op)) return Reader::consult(id);
+  const auto is_unseen = [&](VariableId variable) { return has_unseen_value(variable); };
+  if (is_measure(node.op) && std::ranges::any_of(compiler.free(id), is_unseen)) {
+    return pending_value(id);
+  }
   const auto compute = [&] { return is_measure(node.op) ? measure(id) : aggregate(id); };
   if (compiler.has_loose(compiler.free(id))) return compute();
   const Key key = key_of(&node, compiler.free(id));

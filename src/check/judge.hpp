@@ -75,6 +75,8 @@ class Judge : public Finder {
     std::int64_t to;
     Grade ceiling = Grade::yes;  ///< Less, if a bound has no definite value.
   };
+  /// A table takes no values from spare sources, which may depend on more than its keys.
+  enum class Purpose : std::uint8_t { scan, table };
   /// Asks for some sums to be estimated: too high if their bit is set, and otherwise too low.
   struct Leaning {
     std::span<const ExprId> sums;
@@ -112,6 +114,7 @@ class Judge : public Finder {
   std::shared_ptr<Table> table_of_goal(const Formula& temporal);
   Signal signal_of_temporal(const Formula& formula, Period period);
   std::shared_ptr<Course> course(const Formula& temporal, Period whole);
+  bool has_pending_bound(const Formula& temporal);
   Window window_of(const Formula& temporal);
   void sweep(Period period, absl::FunctionRef<bool()> visit);
 
@@ -125,11 +128,13 @@ class Judge : public Finder {
   Grid grid_of(const Level& level);
   void move_to(VariableId axis, const Grid& grid, std::int64_t index);
   Places bounded(const Level& level, const Grid& grid, std::array<std::int64_t, 2>& hints);
-  Grade bind(const Level& level, std::size_t source, absl::FunctionRef<bool()> visit,
-             bool& goes_on);
+  Grade bind(const Level& level, std::size_t first, Purpose purpose,
+             absl::FunctionRef<bool()> visit, bool& goes_on);
+  const Source* propose_or_spare(const Source& source, Purpose purpose, Candidates& candidates,
+                                 Grade& failure);
   Grade grade_along(VariableId axis, const Formulas& conjuncts, Grade ceiling);
   Grade walk(
-      const Level& level, const Grid& grid, Places places,
+      const Level& level, const Grid& grid, Places places, Purpose purpose,
       absl::FunctionRef<bool(std::int64_t, Grade)> visit,
       absl::FunctionRef<void(std::int64_t)> move_on = [](std::int64_t) {},
       absl::FunctionRef<Grade(Grade)> temper = [](Grade failure) { return failure; });

@@ -235,7 +235,7 @@ void Compiler::attach_values(Level& level, Pool& pool) {
              (takes_all || std::ranges::any_of(candidate.variables, is_compared));
     });
     if (source == found.end()) continue;
-    level.sources.push_back(*source);
+    level.sources.push_back(with_spares(*source, pool));
     add_all(level.keys, conjunct->free.without(inside));
     for (const VariableId variable : source->variables) {
       level.variables.push_back(variable);

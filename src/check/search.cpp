@@ -63,31 +63,50 @@ Judge::Places Judge::bounded(const Level& level, const Grid& grid,
   return places;
 }
 
+// Returns the source that gave the candidates, or a sort to go through. If there is none, it sets
+// the grade of that failure.
+const Source* Judge::propose_or_spare(const Source& source, Purpose purpose, Candidates& candidates,
+                                      Grade& failure) {
+  if (source.kind == Source::Kind::sort) return &source;
+  const Value status = propose(source, candidates);
+  if (status.is_true()) return &source;
+  // An equation can fail at every gap, which is too often to go through all values.
+  const bool is_rare = is_pending(status) || source.kind == Source::Kind::atom;
+  if (purpose == Purpose::scan && is_rare && !timeline.has_intervals()) {
+    for (const Source& spare : source.spares) {
+      if (spare.kind == Source::Kind::anywhere && spare.parts.empty() && !is_pending(status)) break;
+      candidates.clear();
+      if (spare.kind == Source::Kind::sort || propose(spare, candidates).is_true()) return &spare;
+    }
+  }
+  failure = grade_of(status, source.leaf->sense);
+  return nullptr;
+}
+
 // Binds the variables of the level's sources from this one on. Returns the grade of a source that
 // fails, or `no`.
-Grade Judge::bind(const Level& level, std::size_t first, absl::FunctionRef<bool()> visit,
-                  bool& goes_on) {
+Grade Judge::bind(const Level& level, std::size_t first, Purpose purpose,
+                  absl::FunctionRef<bool()> visit, bool& goes_on) {
   if (first == level.sources.size()) {
     goes_on = visit();
     return Grade::no;
   }
-  const Source& source = level.sources[first];
   Grade floor = Grade::no;
-  if (source.kind == Source::Kind::sort) {
-    const Sort& sort = model().sort_of(source.variables[0]);
+  Candidates candidates;
+  const Source* const source = propose_or_spare(level.sources[first], purpose, candidates, floor);
+  if (source == nullptr) return floor;
+  if (source->kind == Source::Kind::sort) {
+    const Sort& sort = model().sort_of(source->variables[0]);
     for (std::size_t i = 0; i < sort.size && goes_on; ++i) {
-      (*this)[source.variables[0]] = sort[i];
+      (*this)[source->variables[0]] = sort[i];
       report_progress(share_);
-      floor = std::max(floor, bind(level, first + 1, visit, goes_on));
+      floor = std::max(floor, bind(level, first + 1, purpose, visit, goes_on));
     }
     return floor;
   }
-  Candidates candidates;
-  const Value status = propose(source, candidates);
-  if (!status.is_true()) return grade_of(status, source.leaf->sense);
   for (const Value* next = candidates.begin(); next != candidates.end() && goes_on;) {
-    for (const VariableId variable : source.variables) (*this)[variable] = *next++;
-    floor = std::max(floor, bind(level, first + 1, visit, goes_on));
+    for (const VariableId variable : source->variables) (*this)[variable] = *next++;
+    floor = std::max(floor, bind(level, first + 1, purpose, visit, goes_on));
   }
   return floor;
 }
@@ -109,7 +128,7 @@ Grade Judge::grade_along(VariableId axis, const Formulas& conjuncts, Grade ceili
 
 // Visits the places where the local conjuncts are not `no`, skipping as the horizon allows. Where a
 // source fails, `temper` may lower the grade of that.
-Grade Judge::walk(const Level& level, const Grid& grid, Places places,
+Grade Judge::walk(const Level& level, const Grid& grid, Places places, Purpose purpose,
                   absl::FunctionRef<bool(std::int64_t, Grade)> visit,
                   absl::FunctionRef<void(std::int64_t)> move_on,
                   absl::FunctionRef<Grade(Grade)> temper) {
@@ -132,7 +151,7 @@ Grade Judge::walk(const Level& level, const Grid& grid, Places places,
       return result == Grade::no || visit(index, result);
     };
     if (gate != Grade::no) {
-      const Grade failure = std::min(gate, bind(level, 1, test, goes_on));
+      const Grade failure = std::min(gate, bind(level, 1, purpose, test, goes_on));
       if (failure != Grade::no) floor = std::max(floor, temper(failure));
     }
     ++index;
@@ -147,7 +166,8 @@ Grade Judge::scan(const Level& level, absl::FunctionRef<bool(Grade)> visit) {
   const auto offer = [&](Grade result) { return result == Grade::no || visit(result); };
   if (level.sources.empty() || level.sources[0].kind != Source::Kind::axis) {
     bool goes_on = true;
-    const Grade floor = bind(level, 0, [&] { return offer(grade_all(level.local)); }, goes_on);
+    const Grade floor =
+        bind(level, 0, Purpose::scan, [&] { return offer(grade_all(level.local)); }, goes_on);
     if (floor == Grade::no || level.without_values == nullptr) return floor;
     return std::min(floor, grade(*level.without_values));
   }
@@ -168,7 +188,8 @@ Grade Judge::scan(const Level& level, absl::FunctionRef<bool(Grade)> visit) {
     }
     return failure;
   };
-  return walk(level, grid, bounded(level, grid, hints), test, [](std::int64_t) {}, temper);
+  return walk(
+      level, grid, bounded(level, grid, hints), Purpose::scan, test, [](std::int64_t) {}, temper);
 }
 
 Grade Judge::search_by_scan(const Level& level, Grade ceiling) {
@@ -219,8 +240,8 @@ std::shared_ptr<Table> Judge::table_of(const Level& level) {
     return true;
   };
   // All the rows of a place last until the nearest horizon of any binding there.
-  table->floor =
-      walk(level, grid, {0, grid.size}, add, [&](std::int64_t next) { table->close_rows(next); });
+  table->floor = walk(level, grid, {0, grid.size}, Purpose::table, add,
+                      [&](std::int64_t next) { table->close_rows(next); });
   table->arrange();
   make_room(2 * table->rows.size());
   return tables_[key] = table;

@@ -131,6 +131,36 @@ bool Compiler::restricts(const Formula& formula, bool is_mirrored, const Variabl
   }
 }
 
+Source Compiler::numbered(Source anywhere) {
+  anywhere.number = parts_.size();
+  std::set<ExprId>& leaves = parts_.emplace_back();
+  for (const Source& part : anywhere.parts) leaves.insert(part.leaf->expr);
+  return anywhere;
+}
+
+// An atom outside the trace rules out no value, but the other conjuncts may rule out all.
+Source Compiler::with_spares(Source source, const Pool& pool) {
+  const VariableSet unbound(pool.variables);
+  const bool is_single = source.variables.size() == 1;
+  Source last{Source::Kind::anywhere, source.variables};
+  for (const Formula* conjunct : pool.conjuncts) {
+    std::vector<Source> found;
+    find_sources(*conjunct, unbound, {}, found);
+    std::erase_if(found, [&](const Source& other) {
+      return other.variables != source.variables || !is_ready(other, unbound);
+    });
+    last.leaf = conjunct;
+    if (found.empty() && is_single) restricts(*conjunct, false, unbound, last);
+    std::ranges::copy_if(found, std::back_inserter(source.spares), [&](const Source& other) {
+      return other.leaf != source.leaf || other.frames != source.frames;
+    });
+  }
+  const bool is_finite = is_single && model().sort_of(source.variables[0]).is_finite();
+  source.spares.push_back(is_finite ? Source{Source::Kind::sort, source.variables}
+                                    : numbered(std::move(last)));
+  return source;
+}
+
 Source Compiler::choose_source(const Pool& pool) {
   const VariableSet unbound(pool.variables);
   std::vector<Source> found;
@@ -147,14 +177,14 @@ Source Compiler::choose_source(const Pool& pool) {
   });
   for (const auto kind : {Source::Kind::equation, Source::Kind::atom, Source::Kind::range}) {
     for (const Source& source : found) {
-      if (source.kind == kind && is_ready(source, unbound)) return source;
+      if (source.kind == kind && is_ready(source, unbound)) return with_spares(source, pool);
     }
   }
   const auto on_its_own = [&](VariableId variable) -> std::optional<Source> {
     if (model().sort_of(variable).is_finite()) return Source{Source::Kind::sort, {variable}};
     for (const Formula* conjunct : pool.conjuncts) {
       Source source{Source::Kind::anywhere, {variable}, none, conjunct};
-      if (restricts(*conjunct, false, unbound, source)) return source;
+      if (restricts(*conjunct, false, unbound, source)) return numbered(std::move(source));
     }
     return std::nullopt;
   };

@@ -124,7 +124,8 @@ Signal Judge::signal(const Formula& formula, Period span) {
     case Formula::Kind::until:
     case Formula::Kind::since: {
       if (compiler.reads_now(formula.left) ||
-          (formula.right != none && compiler.reads_now(formula.right))) {
+          (formula.right != none && compiler.reads_now(formula.right)) ||
+          has_pending_bound(formula)) {
         break;
       }
       // A window that is short next to the period is not worth remembering.
@@ -134,6 +135,12 @@ Signal Judge::signal(const Formula& formula, Period span) {
     default: break;
   }
   return signal_by_steps(formula, span);
+}
+
+bool Judge::has_pending_bound(const Formula& temporal) {
+  return std::ranges::any_of(std::array{temporal.left, temporal.right}, [&](ExprId bound) {
+    return bound != none && model()[bound].op != Op::constant && is_pending(value(bound));
+  });
 }
 
 Window Judge::window_of(const Formula& temporal) {
@@ -153,6 +160,7 @@ Window Judge::window_of(const Formula& temporal) {
 }
 
 Period Judge::sight(const Formula& temporal) {
+  if (has_pending_bound(temporal)) return {};
   const Window window = window_of(temporal);
   const Period whole = period(temporal.scope);
   const Period seen = temporal.kind == Formula::Kind::until
@@ -207,7 +215,7 @@ std::shared_ptr<Table> Judge::table_of_goal(const Formula& temporal) {
   if (level.sources.size() > 1) borrower.emplace(*this, *temporal.members[0]->level);
   sweep(period(temporal.scope), [&] {
     bool goes_on = true;
-    table->floor = std::max(table->floor, bind(level, 1, add, goes_on));
+    table->floor = std::max(table->floor, bind(level, 1, Purpose::table, add, goes_on));
     table->close_rows(*here.horizon);
     return true;
   });
@@ -317,6 +325,7 @@ std::shared_ptr<Judge::Course> Judge::course(const Formula& temporal, Period who
 }
 
 Grade Judge::grade_temporal(const Formula& formula) {
+  if (has_pending_bound(formula)) return formula.sense(Grade::pending);
   const Period whole = period(formula.scope);
   const bool has_fixed_bounds = !compiler.reads_now(formula.left) &&
                                 (formula.right == none || !compiler.reads_now(formula.right));

@@ -73,26 +73,28 @@ std::shared_ptr<Totals> Judge::totals_of(ExprId id, const Level& level) {
   // Multiples of this unit add up exactly, as long as the sum of their sizes fits a double.
   double unit = 1;
   const ExprId kept = level.extreme != none ? level.extreme : node.operands.back();
-  const Grade floor = walk(level, grid, {0, grid.size}, [&](std::int64_t index, Grade result) {
-    if (result == Grade::unknown) return true;
-    stir(axis);
-    const Value term = node.op == Op::count ? Value::integer(1) : value(kept);
-    const bool is_typed =
-        node.type == Type::real || level.extreme != none || term.is(Kind::integer);
-    if (result != Grade::yes || !is_typed || Table::sort_of(term, true) != Table::Sort::ordinary) {
-      totals->failures.push_back(index);
-      return true;
-    }
-    const double x = term.as_real();
-    constexpr double finest_unit = 0x1p-30;
-    while (unit >= finest_unit && std::fmod(x, unit) != 0) unit /= 2;
-    totals->magnitude += std::abs(x);
-    totals->is_exact = unit >= finest_unit && totals->magnitude / unit < 0x1p53;
-    totals->places.push_back(index);
-    totals->terms.push_back(x);
-    totals->sums.push_back(totals->sums.back() + x);
-    return true;
-  });
+  const Grade floor =
+      walk(level, grid, {0, grid.size}, Purpose::table, [&](std::int64_t index, Grade result) {
+        if (result == Grade::unknown) return true;
+        stir(axis);
+        const Value term = node.op == Op::count ? Value::integer(1) : value(kept);
+        const bool is_typed =
+            node.type == Type::real || level.extreme != none || term.is(Kind::integer);
+        if (result != Grade::yes || !is_typed ||
+            Table::sort_of(term, true) != Table::Sort::ordinary) {
+          totals->failures.push_back(index);
+          return true;
+        }
+        const double x = term.as_real();
+        constexpr double finest_unit = 0x1p-30;
+        while (unit >= finest_unit && std::fmod(x, unit) != 0) unit /= 2;
+        totals->magnitude += std::abs(x);
+        totals->is_exact = unit >= finest_unit && totals->magnitude / unit < 0x1p53;
+        totals->places.push_back(index);
+        totals->terms.push_back(x);
+        totals->sums.push_back(totals->sums.back() + x);
+        return true;
+      });
   const bool needs_both = level.extreme != none;
   if (needs_both || node.op == Op::greatest) totals->highest = Maxima<double>(totals->terms);
   if (needs_both || node.op == Op::least) totals->lowest = decltype(totals->lowest)(totals->terms);

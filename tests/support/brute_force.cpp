@@ -92,14 +92,15 @@ void BruteForce::each_binding(std::span<const VariableId> variables,
   if (variables.empty()) return visit();
   const Sort& sort = model().sort_of(variables[0]);
   const bool is_time = model().variables[variables[0]].over == Variable::Over::steps;
-  constexpr std::size_t values_in_traces = 6;
-  const std::size_t count = is_time            ? trace_.clock.steps()
-                            : sort.is_finite() ? sort.size
-                                               : values_in_traces;
+  // Traces have 0 to 5. What comes after their end may be lower or higher.
+  constexpr std::int64_t lowest_value = -2;
+  constexpr std::size_t values = 10;
+  const std::size_t count = is_time ? trace_.clock.steps() : sort.is_finite() ? sort.size : values;
   for (std::size_t i = 0; i < count; ++i) {
     const auto n = static_cast<std::int64_t>(i);
     (*this)[variables[0]] =
-        sort.is_finite() ? sort[i] : Value::integer(is_time ? trace_.clock.start_of(n) : n);
+        sort.is_finite() ? sort[i]
+                         : Value::integer(is_time ? trace_.clock.start_of(n) : lowest_value + n);
     each_binding(variables.subspan(1), visit);
   }
 }
@@ -115,7 +116,8 @@ Value BruteForce::aggregate(ExprId id) {
     is_open = is_open || condition == pending;
     if (condition != yes) return;
     const Value term = node.op == Op::count ? Value::integer(1) : evaluate(node.operands[1]);
-    has_fault = has_fault || !term.is_number();
+    is_open = is_open || term == past_the_end;
+    has_fault = has_fault || (!term.is_number() && term != past_the_end);
     terms.push_back(term.as_real());
   });
   if (has_fault) return Value::fault(Fault::no_value, id);

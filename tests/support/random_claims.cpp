@@ -73,8 +73,7 @@ std::string RandomClaims::tie(const std::string& time) {
     case 4: return in_order({time, " - ", other, relation(), pick({"2", "3", "1.5"})});
     case 5: return in_order({time, " <= ", other, " + ", pick({"1", "3", "x @ " + other})});
     case 6: return other + relation() + time;
-    // Past the end of the trace, every value would be a candidate.
-    case 7: return value_against(theirs, " @ " + (time.starts_with('T') ? time : "start"));
+    case 7: return value_against(theirs, " @ " + time);
     case 8: return in_order({"abs(", time, " - ", other, ")", relation(), pick({"1", "2.5"})});
     default: return time + pick({" > ", " > ", " >= ", " < "}) + other;
   }
@@ -108,11 +107,13 @@ std::string RandomClaims::over_values(int depth) {
   const std::string name = fresh("V");
   std::string premise = "true";
   if (!is_agent) {
-    // A source that lies outside the trace would make every value a candidate.
     const std::string when = " @ " + (times_.empty() ? "start" : times_.back());
     const std::string source = pick({"x(", "seen(", "gappy("}) + name + ")";
     premise = is_present_ ? source : source + when;
     if (!is_present_ && below(6) == 0) premise = "(" + premise + " | y(" + name + ")" + when + ")";
+    if (is_bounded_ && below(2) == 0) {
+      premise = in_order({"(eventually", window(true), source, ") & ", name, relation(), "3"});
+    }
     if (!values_.empty() && below(2) == 0)
       premise += in_order({" & ", name, relation(), pick(values_)});
   }
@@ -138,9 +139,7 @@ std::string RandomClaims::total() {
   }
   std::string term = in_order({pick({"x", "0.1 * x", "0.1 * x", "gappy"}), " @ ", time});
   if (!times_.empty() && below(3) == 0) {
-    // Brute force does not know terms from past the end.
-    std::string other = pick(times_);
-    if (!other.starts_with('T')) other = "start";
+    const std::string other = pick(times_);
     term = pick({time + " - " + other, "y @ " + other + " - " + term,
                  "abs(" + term + " - gappy @ " + other + ")"});
   }

@@ -120,6 +120,34 @@ TEST_CASE("a value from past the end leaves nothing undecided where no time fits
   CHECK(shelter_verdict(claim + "level @ U > 10") == "fails");
 }
 
+TEST_CASE("values that an atom past the end might give are still held to the rest of the formula") {
+  const std::string claim = "exists V: level(V) @ 30 & (level(V) @ 2 | level(V) @ 4) & V > ";
+  CHECK(shelter_verdict(claim + "1") == "undecided");
+  CHECK(shelter_verdict(claim + "2") == "fails");
+  CHECK(shelter_verdict("exists V: level(V) @ 30 & level(V) @ 4 & V > 2") == "fails");
+  CHECK(shelter_verdict("forall V: level(V) @ 30 & level(V) @ 4 => V = 2") == "holds");
+  CHECK(shelter_verdict("forall V: level(V) @ (-1) & level(V) @ 4 => V = 2") == "holds");
+  CHECK(shelter_verdict("exists V: level(V) @ 30 & V < level @ (-1)") == "fails");
+  CHECK(shelter_verdict("exists V: level(V) @ 30 & eventually[0, V] raining") == "undecided");
+  CHECK(shelter_verdict("exists V: level(V) @ 30 & duration(level > V) > 1") == "undecided");
+}
+
+TEST_CASE("a value that first turns up after the end of the trace cannot flip a verdict") {
+  const std::string rows = "time,x\n0,1\n1,2\n";
+  const auto verdict = [](const std::string& formula, const std::string& table) {
+    return first_word(check_table("state x: real\nproperty a: " + formula, table));
+  };
+  const std::string some = "exists V: (eventually[0, 2] x(V)) & V > 7 & V < 8";
+  CHECK(verdict(some, rows) == "undecided");
+  CHECK(verdict(some, rows + "2,7.5\n") == "holds");
+  CHECK(verdict(some, rows + "2,9\n") == "fails");
+  const std::string all = "forall V: x(V) @ 0 | x(V) @ 2 => V < 7";
+  CHECK(verdict(all, rows) == "undecided");
+  CHECK(verdict(all, rows + "2,9\n") == "fails");
+  CHECK(verdict(all, rows + "2,3\n") == "holds");
+  CHECK(verdict("forall V: (eventually x(V)) | V = 3 => V < 7", rows) == "holds");
+}
+
 TEST_CASE("a sum of fractions is added from left to right, wherever it begins") {
   // Ten tenths come to a little less than 1.
   const std::string ten =
