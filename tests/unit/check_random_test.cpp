@@ -28,7 +28,7 @@ Model model_with(const std::string& claim) {
 }
 
 Results check_on(const Model& model, const Trace& trace) {
-  return check(model, {[&](std::uint32_t) -> const Trace& { return trace; }});
+  return check(model, {[only = &trace](std::uint32_t) -> const Trace& { return *only; }});
 }
 
 // Plays a stored trace to an observer, a tick at a time.

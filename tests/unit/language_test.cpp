@@ -44,7 +44,7 @@ struct Expectations {
   std::map<std::string, std::string> results;
 };
 
-std::pair<std::string, std::string> split(const std::string& text, std::string_view separator) {
+std::pair<std::string, std::string> cut_at(const std::string& text, std::string_view separator) {
   const std::size_t at = text.find(separator);
   if (at == std::string::npos) return {text, ""};
   return {text.substr(0, at), text.substr(at + separator.size())};
@@ -57,24 +57,24 @@ Expectations read_expectations(const std::string& text) {
   for (std::string line; std::getline(lines, line); ++number) {
     if (line.ends_with('\r')) line.pop_back();
     if (line.starts_with("#> set ")) {
-      const auto [name, value] = split(split(line, "set ").second, "=");
+      const auto [name, value] = cut_at(cut_at(line, "set ").second, "=");
       expected.overrides.parameters.push_back({name, value});
     } else if (line.starts_with("#> end ")) {
-      expected.overrides.end = split(line, "end ").second;
+      expected.overrides.end = cut_at(line, "end ").second;
     } else if (line.starts_with("#> error: ")) {
-      expected.complaints.push_back({Severity::error, 0, split(line, ": ").second});
+      expected.complaints.push_back({Severity::error, 0, cut_at(line, ": ").second});
     } else if (line.starts_with("#> warning: ")) {
-      expected.complaints.push_back({Severity::warning, 0, split(line, ": ").second});
+      expected.complaints.push_back({Severity::warning, 0, cut_at(line, ": ").second});
     } else if (line.starts_with("#= ")) {
-      expected.results.insert(split(line.substr(3), ": "));
+      expected.results.insert(cut_at(line.substr(3), ": "));
     } else if (line.starts_with("#> ")) {
-      expected.values.push_back(split(line.substr(3), ": "));
+      expected.values.push_back(cut_at(line.substr(3), ": "));
     }
     for (const Severity severity : {Severity::error, Severity::warning}) {
       const char* const mark = severity == Severity::error ? " # error: " : " # warning: ";
-      for (std::string rest = split(line, mark).second; !rest.empty();
-           rest = split(rest, mark).second) {
-        expected.complaints.push_back({severity, number, split(rest, " # ").first});
+      for (std::string rest = cut_at(line, mark).second; !rest.empty();
+           rest = cut_at(rest, mark).second) {
+        expected.complaints.push_back({severity, number, cut_at(rest, " # ").first});
       }
     }
   }
@@ -105,7 +105,7 @@ void check_complaints(const Sources& sources, FileId file, const Diagnostics& fo
 
 void check_values(const Histories& histories, const Expectations& expected) {
   for (const auto& expectation : expected.values) {
-    const auto [atom, time] = split(expectation.first, " at ");
+    const auto [atom, time] = cut_at(expectation.first, " at ");
     const std::string found =
         time.empty() ? histories.text(atom) : histories.text_at(atom, std::stod(time));
     CHECK_MESSAGE(found == expectation.second, expectation.first);
@@ -229,12 +229,12 @@ TEST_CASE("language: the order of statements changes nothing, not even a draw") 
 }
 
 TEST_CASE("language: each example in the reference does what it says") {
-  std::string rest = split(contents(ENSUE_SOURCE_DIR "/docs/language.md"), "```ens\n").second;
+  std::string rest = cut_at(contents(ENSUE_SOURCE_DIR "/docs/language.md"), "```ens\n").second;
   REQUIRE_FALSE(rest.empty());
   for (int number = 1; !rest.empty(); ++number) {
-    check_file(fmt::format(ENSUE_SOURCE_DIR "/docs/example {}", number), split(rest, "```").first,
+    check_file(fmt::format(ENSUE_SOURCE_DIR "/docs/example {}", number), cut_at(rest, "```").first,
                Engine::events);
-    rest = split(rest, "```ens\n").second;
+    rest = cut_at(rest, "```ens\n").second;
   }
 }
 

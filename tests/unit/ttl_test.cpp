@@ -200,8 +200,8 @@ TEST_CASE("ttl: the rarer forms") {
            "and(rising, below(11, high), not(below(12, high)))",
            "<=(1, <(2, 3))",
            "exists([b:bird], holds(state(trace1, 1), b, true))",
-           "exists([agent:agent], holds(state(trace1, 5, input(agent:agent)), told(depth(3)), "
-           "true))",
+           ("exists([agent:agent], holds(state(trace1, 5, input(agent:agent)), told(depth(3)), "
+            "true))"),
            "not(holds(now, (input(ann)|told(depth(3))), true))",
            "and(holds(now, (radio|calm), true), holds(now, did(sign(log)), true))",
            "and(holds(now, gull, unknown), not(holds(now, tide, unknown)))",
