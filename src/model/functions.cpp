@@ -17,6 +17,7 @@ struct DoubleArithmetic {
   static double number(double x) { return x; }
   static double add(double x, double y) { return x + y; }
   static double multiply(double x, double y) { return x * y; }
+  static double call(const RealFunction& function, double x) { return function.unary(x); }
   static double times_bits(double x, std::uint64_t factor) {
     return std::bit_cast<double>(std::bit_cast<std::uint64_t>(x) * factor);
   }
@@ -32,18 +33,18 @@ double exponential(double x) {
 constexpr auto table = std::to_array<RealFunction>({
     {"sqrt", [](double x) { return std::sqrt(x); }},
     {"exp", exponential},
-    {"log", [](double x) { return Sleef_cinz_logd1_u10purec(x); }},
-    {"log2", [](double x) { return Sleef_cinz_log2d1_u10purec(x); }},
-    {"log10", [](double x) { return Sleef_cinz_log10d1_u10purec(x); }},
-    {"sin", [](double x) { return Sleef_cinz_sind1_u10purec(x); }},
-    {"cos", [](double x) { return Sleef_cinz_cosd1_u10purec(x); }},
-    {"tan", [](double x) { return Sleef_cinz_tand1_u10purec(x); }},
-    {"asin", [](double x) { return Sleef_cinz_asind1_u10purec(x); }},
-    {"acos", [](double x) { return Sleef_cinz_acosd1_u10purec(x); }},
-    {"atan", [](double x) { return Sleef_cinz_atand1_u10purec(x); }},
-    {"sinh", [](double x) { return Sleef_cinz_sinhd1_u10purec(x); }},
-    {"cosh", [](double x) { return Sleef_cinz_coshd1_u10purec(x); }},
-    {"tanh", [](double x) { return Sleef_cinz_tanhd1_u10purec(x); }},
+    {"log", [](double x) { return Sleef_cinz_logd1_u10purec(x); }, nullptr, "log"},
+    {"log2", [](double x) { return Sleef_cinz_log2d1_u10purec(x); }, nullptr, "log2"},
+    {"log10", [](double x) { return Sleef_cinz_log10d1_u10purec(x); }, nullptr, "log10"},
+    {"sin", [](double x) { return Sleef_cinz_sind1_u10purec(x); }, nullptr, "sin"},
+    {"cos", [](double x) { return Sleef_cinz_cosd1_u10purec(x); }, nullptr, "cos"},
+    {"tan", [](double x) { return Sleef_cinz_tand1_u10purec(x); }, nullptr, "tan"},
+    {"asin", [](double x) { return Sleef_cinz_asind1_u10purec(x); }, nullptr, "asin"},
+    {"acos", [](double x) { return Sleef_cinz_acosd1_u10purec(x); }, nullptr, "acos"},
+    {"atan", [](double x) { return Sleef_cinz_atand1_u10purec(x); }, nullptr, "atan"},
+    {"sinh", [](double x) { return Sleef_cinz_sinhd1_u10purec(x); }, nullptr, "sinh"},
+    {"cosh", [](double x) { return Sleef_cinz_coshd1_u10purec(x); }, nullptr, "cosh"},
+    {"tanh", [](double x) { return Sleef_cinz_tanhd1_u10purec(x); }, nullptr, "tanh"},
     {"atan2", nullptr,
      [](double y, double x) { return Sleef_cinz_atan2d1_u10purec(y + 0.0, x + 0.0); }},
 });
@@ -58,12 +59,17 @@ std::optional<std::uint32_t> find_real_function(std::string_view name) {
   return found - table.begin();
 }
 
+const RealFunction general_power{
+    "pow", nullptr, [](double x, double y) { return Sleef_cinz_powd1_u10purec(x, y); }, "pow"};
+const RealFunction cosine_of_half_turns{
+    "cospi", [](double x) { return Sleef_cinz_cospid1_u05purec(x); }, nullptr, "cospi", "u05"};
+
 double real_power(double base, double exponent) {
   if (exponent >= 1 && exponent <= largest_multiplied_exponent) {
     const int whole = static_cast<int>(exponent);
     if (whole == exponent) return multiply_out(base, whole, std::multiplies());
   }
-  return Sleef_cinz_powd1_u10purec(base + 0.0, exponent);
+  return general_power.binary(base + 0.0, exponent);
 }
 
 double real_modulo(double dividend, double divisor) {
@@ -72,8 +78,7 @@ double real_modulo(double dividend, double divisor) {
 }
 
 double standard_normal(double first, double second) {
-  return std::sqrt(-2 * Sleef_cinz_logd1_u10purec(1 - first)) *
-         Sleef_cinz_cospid1_u05purec(2 * second);
+  return standard_normal(DoubleArithmetic(), first, second);
 }
 
 }  // namespace ensue

@@ -5,6 +5,7 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
+#include "model/functions.hpp"
 #include "resolve/load.hpp"
 #include "support/random_models.hpp"
 #include "support/random_phrases.hpp"
@@ -138,6 +139,32 @@ TEST_CASE("a model with too many states for registers runs alike alone, in lanes
   study.times = {Time(0), Time(7), Time(29)};
   const std::vector gains{Value::real(0.1), Value::real(0.2), Value::real(1e300), Value::real(0.7)};
   CHECK(check_like_alone(std::move(study), batch_of(gains)) == 2);
+}
+
+TEST_CASE("every function gives the same bits in lanes, over its whole range") {
+  std::vector<std::string> calls{"X ^ 0.3", "1.7 ^ X", "X ^ time", "(0 * X) ^ -1", "normal(X, 2)"};
+  for (const RealFunction& function : real_functions()) {
+    calls.push_back(fmt::format("{}(X{})", function.name, function.arity() == 2 ? ", 0.3" : ""));
+  }
+  std::string text = "param scale = 0.5\ntime from 0 to 40\n";
+  std::vector<std::string> atoms;
+  for (const std::string& call : calls) {
+    // What is not finite cannot be stored, but it can be compared.
+    text += fmt::format(
+        "function f{0}(X) = if abs({1}) <= 1e308 then {1} else 0.125\n"
+        "define d{0} = f{0}(scale * uniform(-1, 1))\n",
+        atoms.size(), call);
+    atoms.push_back(fmt::format("d{}", atoms.size()));
+  }
+  experiment::Study study = study_of_text(text, {"scale"});
+  study.atoms = atoms;
+  for (int time = 0; time < 40; ++time) study.times.emplace_back(time);
+  std::vector<Value> scales;
+  for (const double scale :
+       {1.0, 0.0, 1e-310, 1e-20, 0.1, 0.99, 3.0, 20.0, 750.0, 1e9, 1e20, 1e300}) {
+    scales.push_back(Value::real(scale));
+  }
+  CHECK(check_like_alone(std::move(study), batch_of(scales)) == scales.size() - 1);
 }
 
 }  // namespace

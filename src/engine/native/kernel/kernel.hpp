@@ -12,6 +12,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -169,6 +170,8 @@ struct Kernel {
   std::vector<Scope> scopes = {{}};
   std::vector<Array> arrays;
   std::vector<Line> lines;
+  /// By the address of a function that is called: SLEEF's name and accuracy for it, if it has them.
+  std::map<Word, std::pair<const char*, const char*>> vector_functions;
   NodeId fault = nothing;  ///< The run stops at a step where this is set.
   /// Written in the last step of each call. One that is the same at every position is written
   /// only at the first.

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "engine/native/llvm/philox.hpp"
+#include "engine/native/llvm/sleef.hpp"
 
 namespace ensue::native {
 namespace {
@@ -286,16 +287,19 @@ llvm::Value* Emitter::emit_select(const Node& node) {
                                   std::uint64_t{0});
 }
 
+// Computes a whole vector if the guard is set in any lane.
+llvm::Value* Emitter::if_any(llvm::Value* guard, llvm::Value* otherwise,
+                             const std::function<llvm::Value*()>& compute) {
+  Emitter scalar(frame_, scope_, 1, nullptr, nullptr, {});
+  return scalar.where(ir_.CreateIsNotNull(ir_.CreateBitCast(guard, ir_.getIntNTy(width_))),
+                      {otherwise}, [&](llvm::Value*) { return Values{compute()}; })[0];
+}
+
 llvm::Value* Emitter::emit_draw(const Node& node) {
   const auto [guard, seed, drawer, moment, unused] = node.operands;
-  llvm::Value* const is_wanted =
-      ir_.CreateIsNotNull(ir_.CreateBitCast((*this)[guard], ir_.getIntNTy(width_)));
   const std::array key{(*this)[seed], (*this)[drawer], (*this)[moment]};
-  Emitter scalar(frame_, scope_, 1, nullptr, nullptr, {});
-  return scalar.where(is_wanted, {llvm::Constant::getNullValue(type_of(Rep::real))},
-                      [&](llvm::Value*) {
-                        return Values{emit_two_uniforms(ir_, key[0], key[1], key[2])[node.word]};
-                      })[0];
+  return if_any((*this)[guard], llvm::Constant::getNullValue(type_of(Rep::real)),
+                [&] { return emit_two_uniforms(ir_, key[0], key[1], key[2])[node.word]; });
 }
 
 // Lane by lane, which on most processors is no slower than a gather instruction.
@@ -385,6 +389,19 @@ Emitter::Values Emitter::where(llvm::Value* guard, const Values& otherwise,
 }
 
 llvm::Value* Emitter::emit_call(const Node& node) {
+  const auto named = frame_.kernel.vector_functions.find(node.word);
+  void* const in_vectors = width_ > 1 && named != frame_.kernel.vector_functions.end()
+                               ? find_vector_function(named->second.first, named->second.second)
+                               : nullptr;
+  if (in_vectors != nullptr) {
+    Values arguments{(*this)[node.operands[2]]};
+    if (node.operands[3] != nothing) arguments.push_back((*this)[node.operands[3]]);
+    llvm::Value* const guard = (*this)[node.operands[0]];
+    llvm::Value* const otherwise = (*this)[node.operands[1]];
+    return if_any(guard, otherwise, [&] {
+      return ir_.CreateSelect(guard, emit_vector_call(ir_, in_vectors, arguments), otherwise);
+    });
+  }
   return where((*this)[node.operands[0]], {(*this)[node.operands[1]]}, [&](llvm::Value* lane) {
     Values arguments;
     llvm::SmallVector<llvm::Type*, 4> types;

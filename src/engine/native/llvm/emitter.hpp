@@ -67,6 +67,8 @@ class Emitter {
   llvm::Value* emit_call(const Node& node);
   void emit_row_folds(NodeId id);
   Values walk_row(const std::vector<NodeId>& folds, llvm::Value* lane);
+  llvm::Value* if_any(llvm::Value* guard, llvm::Value* otherwise,
+                      const std::function<llvm::Value*()>& compute);
   Values where(llvm::Value* guard, const Values& otherwise,
                const std::function<Values(llvm::Value*)>& compute);
 

@@ -5,12 +5,12 @@
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/TargetSelect.h>
-#include <llvm/TargetParser/Host.h>
 
 #include <stdexcept>
 
 #include "engine/native/kernel/program.hpp"
 #include "engine/native/llvm/functions.hpp"
+#include "engine/native/llvm/sleef.hpp"
 #include "engine/native/llvm/threads.hpp"
 
 namespace ensue::native {
@@ -25,8 +25,6 @@ Result checked(llvm::Expected<Result> result) {
   check(result.takeError());
   return std::move(*result);
 }
-
-unsigned vector_width() { return llvm::sys::getHostCPUFeatures().lookup("avx512f") ? 8 : 4; }
 
 class CompiledProgram final : public Program {
  public:

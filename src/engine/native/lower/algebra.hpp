@@ -4,6 +4,7 @@
 #include <absl/functional/function_ref.h>
 
 #include "engine/native/kernel/builder.hpp"
+#include "model/functions.hpp"
 #include "plan/lockstep.hpp"
 
 namespace ensue::native {
@@ -53,6 +54,9 @@ class Algebra : public Builder {
 
   /// `negate` to `identical`. `guard` is where the result is needed.
   Lowered apply(const Expr& node, const Lowered& a, const Lowered& b, NodeId guard);
+  NodeId function(const RealFunction& called, NodeId x, NodeId y, NodeId guard);
+  /// Of two uniform draws.
+  NodeId normal(NodeId first, NodeId second, NodeId guard);
   Lowered negation(Lowered a);
   Lowered conjunction(std::span<const Lowered> members, Lift lift = std::identity());
   Lowered disjunction(std::span<const Lowered> members, Lift lift = std::identity());
@@ -76,7 +80,6 @@ class Algebra : public Builder {
   NodeId power(NodeId x, NodeId y, NodeId guard);
   NodeId modulo_of_reals(NodeId x, NodeId y, NodeId guard);
   Lowered modulo_of_integers(NodeId m, NodeId n);
-  NodeId function(std::uint32_t which, NodeId x, NodeId y, NodeId guard);
 };
 
 }  // namespace ensue::native

@@ -9,8 +9,12 @@ namespace {
 
 // Lets the formulas that the evaluator runs on doubles write nodes instead.
 struct NodeArithmetic {
-  Builder& builder;
+  Algebra& builder;
+  NodeId guard = yes;
 
+  NodeId call(const RealFunction& called, NodeId x) const {
+    return builder.function(called, x, nothing, guard);
+  }
   NodeId number(double x) const { return builder.real(x); }
   NodeId add(NodeId x, NodeId y) const { return builder.make(Code::add, x, y); }
   NodeId multiply(NodeId x, NodeId y) const { return builder.make(Code::multiply, x, y); }
@@ -127,7 +131,7 @@ Lowered Algebra::on_reals(const Expr& node, NodeId x, NodeId y, NodeId guard) {
     case Op::ceiling: return whole(Code::ceiling, x);
     case Op::round: return whole(Code::round, x);
     case Op::truncate: return whole(Code::truncate, x);
-    case Op::call: return plain(function(node.ref, x, y, guard));
+    case Op::call: return plain(function(real_functions()[node.ref], x, y, guard));
     case Op::to_real: return plain(x);
     case Op::probability:
       return plain(x, flip(both(at_most(real(0), x), at_most(x, real(1 + probability_slack)))));
@@ -158,7 +162,12 @@ NodeId Algebra::power(NodeId x, NodeId y, NodeId guard) {
     return multiply_out(x, exponent,
                         [&](NodeId a, NodeId b) { return make(Code::multiply, a, b); });
   }
-  return call(real_power, guard, {x, y});
+  const NodeId is_small = both(at_most(real(1), y), at_most(y, real(largest_multiplied_exponent)));
+  const NodeId is_multiplied = both(is_small, equal(make(Code::floor, y), y));
+  const NodeId general =
+      function(general_power, make(Code::unsigned_zero, x), y, unless(guard, is_multiplied));
+  const NodeId is_needed = guard_within(guard, inner((*this)[x].scope, (*this)[y].scope));
+  return call_if(both(is_needed, is_multiplied), real_power, {x, y}, general);
 }
 
 // With a whole divisor, every step below is exact, or rounds the same number as `real_modulo`.
@@ -196,8 +205,16 @@ Lowered Algebra::modulo_of_integers(NodeId m, NodeId n) {
           .fault = is_zero};
 }
 
-NodeId Algebra::function(std::uint32_t which, NodeId x, NodeId y, NodeId guard) {
-  const RealFunction& called = real_functions()[which];
+NodeId Algebra::normal(NodeId first, NodeId second, NodeId guard) {
+  return standard_normal(NodeArithmetic{*this, guard}, first, second);
+}
+
+NodeId Algebra::function(const RealFunction& called, NodeId x, NodeId y, NodeId guard) {
+  if (called.in_vectors != nullptr) {
+    const Word address = called.arity() == 1 ? reinterpret_cast<Word>(called.unary)
+                                             : reinterpret_cast<Word>(called.binary);
+    kernel().vector_functions[address] = {called.in_vectors, called.accuracy};
+  }
   if (called.arity() == 2) return call(called.binary, guard, {x, y});
   if (called.name == "sqrt") return make(Code::square_root, x);
   if (called.name != "exp") return call(called.unary, guard, {x});

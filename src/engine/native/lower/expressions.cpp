@@ -222,9 +222,8 @@ Lowered Expressions::draw(const Expr& node, Level& level, NodeId guard) {
   const auto uniform = [&](Word which) {
     return algebra.draw(which, guard, seed, drawer.value, step);
   };
-  return {Type::real, node.op == Op::draw
-                          ? uniform(0)
-                          : algebra.call(standard_normal, guard, {uniform(0), uniform(1)})};
+  return {Type::real,
+          node.op == Op::draw ? uniform(0) : algebra.normal(uniform(0), uniform(1), guard)};
 }
 
 }  // namespace ensue::native
