@@ -132,7 +132,14 @@ class Inspector {
     check_ens(path);
   }
 
+  void refuse_end() const {
+    if (!request_.shared.overrides.end) return;
+    throw Error({}, "`--end` has no run to change here: a stored trace is checked whole",
+                "bound the property instead, as in `always[0, 50] ...`");
+  }
+
   void check_fm(const std::string& path) {
+    refuse_end();
     legacy::FmCheck fm(session_.sources, path, request_.traces);
     session_.report(fm.model().warnings);
     const Results results = with_progress([&](const Show& show) {
@@ -156,6 +163,7 @@ class Inspector {
     const Model model = load_ens(session_.sources, path, overrides);
     session_.report(model.warnings);
     refuse_unread_traces(model);
+    if (!own_traces.empty() && model.runs.empty()) refuse_end();
     // Each trace without a name takes the place of the model's own run, one after another.
     for (std::size_t i = 0; i < std::max<std::size_t>(1, own_traces.size()); ++i) {
       const Results results = with_progress([&](const Show& show) {

@@ -8,6 +8,7 @@
 #include "cli/progress.hpp"
 #include "report/comparison.hpp"
 #include "report/json.hpp"
+#include "report/tr.hpp"
 #include "table/term_text.hpp"
 
 namespace ensue::cli {
@@ -68,14 +69,16 @@ class DiffCommand : public Command {
       throw Error({}, "`--set`, `--end` and `--seed` have no run to change here",
                   stored ? "a stored run is repeated with the options that it records" : "");
     }
+    // A table would make curves of an old model's atoms, whatever the other side makes of them.
+    const bool as_tr = !stored && std::ranges::count(paths_, ".lt", ending_of) > 0;
     for (std::size_t side = 0; side < 2; ++side) {
       if (!is_model_path(paths_[side])) continue;
       Provenance run = stored.value_or(asked);
       run.path = paths_[side];
-      std::string trace = trace_of(session, run);
+      std::string trace = trace_of(session, run, as_tr);
       sides.has_new_model = stored && run.hash != stored->hash;
       sides.names[side] = "a new run of " + run.path;
-      paths_[side] = fmt::format("{} as side {}.json", run.path, side + 1);
+      paths_[side] = fmt::format("{} as side {}.{}", run.path, side + 1, as_tr ? "tr" : "json");
       session.sources.add(paths_[side], std::move(trace));
     }
     const explain::Comparison comparison = compare_traces(session.sources, paths_, leniency_);
@@ -106,8 +109,8 @@ class DiffCommand : public Command {
     return stored;
   }
 
-  // As `ensue run` would write it to a .json file. `run` gets the hash of the model.
-  std::string trace_of(Session& session, Provenance& run) const {
+  // As `ensue run` would write it to a .json or .tr file. `run` gets the hash of the model.
+  std::string trace_of(Session& session, Provenance& run, bool as_tr) const {
     const ModelFile file(session, run.path, run.overrides);
     run.hash = hash_of(session.sources);
     ProgressBar bar(session.err);
@@ -115,6 +118,14 @@ class DiffCommand : public Command {
     options.seed = run.seed;
     options.progress = [&](double share) { bar.show(share); };
     StringOutput output;
+    if (as_tr) {
+      TrRecorder recorder(run.path, file.leadsto());
+      file.for_each_run(options, [&](std::size_t, const Plan& plan, const RunOptions& counted) {
+        simulate(plan, counted, recorder.observe(plan.model, {}));
+      });
+      recorder.write(output);
+      return std::move(output.text);
+    }
     JsonWriter writer(output, run);
     Recorder recorder(run.sampling, {&writer});
     file.for_each_run(

@@ -168,6 +168,22 @@ void Grounds::add_comparison(ExprId id, Value value) {
   add(std::move(answer));
 }
 
+// The first instance of a quantifier that is neither true nor false.
+bool Grounds::bind_doubtful(ExprId quantifier) {
+  const Expr& node = model_[quantifier];
+  std::optional<Tuple> first;
+  Join join = plan_join(model_, quantifier);
+  world_.search(join, [&](bool doubtful) {
+    if (!doubtful || world_.evaluate(node.operands[0]).is_definite()) return true;
+    const Tuple bindings = world_.values_of(node.locals);
+    if (!first || is_before(model_.terms, bindings, *first)) first = bindings;
+    return true;
+  });
+  for (std::size_t i = 0; first && i < node.locals.size(); ++i)
+    world_[node.locals[i]] = (*first)[i];
+  return first.has_value();
+}
+
 void Grounds::add_quantifier(ExprId id, Value value, bool wanted) {
   const Expr& node = model_[id];
   const ExprId body = node.operands[0];
@@ -175,7 +191,9 @@ void Grounds::add_quantifier(ExprId id, Value value, bool wanted) {
   const VariableSet locals(node.locals);
   Answer answer = formula(id, quotation(sources_, node.span), value);
   Grounds within = inner();
-  if (value != Value::truth(is_exists)) {
+  if (!value.is_definite() && bind_doubtful(id)) {
+    within.add_truth(body, wanted);
+  } else if (value != Value::truth(is_exists)) {
     within.add_missing(body, is_exists, locals);
   } else if (bind_best(literals_of(model_, {body, is_exists}), locals)) {
     within.add_truth(body, wanted);

@@ -47,6 +47,7 @@ class Grounds {
   void add_atom(ExprId id, Value wanted);
   void add_members(const Expr& node, Value value, bool wanted);
   void add_comparison(ExprId id, Value value);
+  bool bind_doubtful(ExprId quantifier);
   void add_quantifier(ExprId id, Value value, bool wanted);
   void add_previous(ExprId id);
   void add_aggregate(ExprId id);

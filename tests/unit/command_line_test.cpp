@@ -145,3 +145,11 @@ rule r "why": `a"&\N` ->[2] b
   }
   CHECK(run_ensue({"graph", "m.ens", "-o", "m.bmp"}, {{"m.ens", model}}).status == 2);
 }
+
+TEST_CASE("--end is not silently ignored beside a stored trace") {
+  const Reply reply = run_ensue({"check", "m.ens", "--trace", "t.csv", "--end", "1"},
+                                {{"m.ens", "state x: real\nproperty low: always x < 1\n"},
+                                 {"t.csv", "time,x\n0,0\n1,0\n2,5\n"}});
+  CHECK(reply.status == 2);
+  CHECK(reply.err.find("`--end` has no run to change") != std::string::npos);
+}

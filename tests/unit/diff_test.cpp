@@ -72,6 +72,19 @@ TEST_CASE_FIXTURE(Traces, "diff: a table does not say how long its last row hold
   check_diff({made("a.csv"), made("a.tr")}, 0, "same");
 }
 
+TEST_CASE_FIXTURE(Traces, "diff: an old model is the same as its conversion") {
+  model = folder.write("m.lt",
+                       "end_time(9). cwa(_). interval(0, 2, p(1)). interval(4, 6, p(3))."
+                       "leadsto([n:between(1, 3)], p(n), q(n), efgh(0, 0, 1, 1)).");
+  const std::string converted = folder / "new.ens";
+  REQUIRE(run_ensue({"convert", model, "-o", converted}).status == 0);
+  check_diff({model, converted}, 0, "same");
+  check_diff({made("old.csv"), model}, 0, "same");
+  const std::string old = std::exchange(model, converted);
+  check_diff({old, made("new.csv")}, 0, "same");
+  check_diff({old, made("short.csv", {"--end", "5"})}, 1, "the trace ends");
+}
+
 TEST_CASE_FIXTURE(Traces, "diff: tables from elsewhere") {
   const std::string a = folder.write("a.csv", "time,run,on,x\n0,1,1,0.5\n1,0,0,\n2,0,0,7\n");
   const auto against = [&](const char* text) {

@@ -178,6 +178,11 @@ TEST_CASE("equilibria: a continuum is reported once, with what varies along it")
   CHECK(std::ranges::count(varying, "srs(w)") == 0);
 }
 
+TEST_CASE("equilibria: points as large as a population are found from a small start") {
+  CHECK(fixed_points(map_model("V + 0.001 * V * (1 - V / 1e9) * (V / 1e6 - 1)")) ==
+        Lines{"stable 0", "stable 1e+09", "unstable 1e+06"});
+}
+
 TEST_CASE("equilibria: a corner of a continuum is not a stable point") {
   const auto found = equilibria_of(
       {checkout + "/models/valence/b2_extinction.ens", "--set", "reading=lossy", "--starts", "40"});

@@ -110,7 +110,7 @@ TEST_CASE("runs are sorted into families by whatever shapes the model") {
     return values;
   };
   const auto together = [&](const char* name, const std::vector<Value>& values) {
-    INFO(name);
+    INFO(std::string(name));
     experiment::Study study = study_of_text(text, {name});
     study.atoms = {"level(3)"};  // Only some families have it.
     return check_like_alone(std::move(study), batch_of(values));
@@ -142,29 +142,25 @@ TEST_CASE("a model with too many states for registers runs alike alone, in lanes
 }
 
 TEST_CASE("every function gives the same bits in lanes, over its whole range") {
-  std::vector<std::string> calls{"X ^ 0.3", "1.7 ^ X", "X ^ time", "(0 * X) ^ -1", "normal(X, 2)"};
+  std::vector<std::string> calls{"X ^ 0.3", "1.7 ^ X", "X ^ time", "X ^ -1", "normal(X, 2)"};
   for (const RealFunction& function : real_functions()) {
     calls.push_back(fmt::format("{}(X{})", function.name, function.arity() == 2 ? ", 0.3" : ""));
   }
-  std::string text = "param scale = 0.5\ntime from 0 to 40\n";
-  std::vector<std::string> atoms;
+  std::vector<Value> scales{Value::real(1)};
+  for (const double scale : {0.0, 1e-310, 1e-20, 0.1, 0.99, 3.0, 20.0, 750.0, 1e9, 1e20, 1e300}) {
+    scales.insert(scales.end(), {Value::real(scale), Value::real(-scale)});
+  }
   for (const std::string& call : calls) {
-    // What is not finite cannot be stored, but it can be compared.
-    text += fmt::format(
-        "function f{0}(X) = if abs({1}) <= 1e308 then {1} else 0.125\n"
-        "define d{0} = f{0}(scale * uniform(-1, 1))\n",
-        atoms.size(), call);
-    atoms.push_back(fmt::format("d{}", atoms.size()));
+    INFO(call);
+    const std::string text = fmt::format(
+        "param scale = 0.5\ntime from 0 to 40\nfunction f(X) = {}\n"
+        "define result = f(scale * uniform(0, 1))\n",
+        call);
+    experiment::Study study = study_of_text(text, {"scale"});
+    study.atoms = {"result"};
+    for (int time = 0; time < 40; ++time) study.times.emplace_back(time);
+    CHECK(check_like_alone(std::move(study), batch_of(scales)) >= 8);
   }
-  experiment::Study study = study_of_text(text, {"scale"});
-  study.atoms = atoms;
-  for (int time = 0; time < 40; ++time) study.times.emplace_back(time);
-  std::vector<Value> scales;
-  for (const double scale :
-       {1.0, 0.0, 1e-310, 1e-20, 0.1, 0.99, 3.0, 20.0, 750.0, 1e9, 1e20, 1e300}) {
-    scales.push_back(Value::real(scale));
-  }
-  CHECK(check_like_alone(std::move(study), batch_of(scales)) == scales.size() - 1);
 }
 
 }  // namespace

@@ -92,6 +92,21 @@ TEST_CASE("why: JSON has the same tree, with its values as data") {
   CHECK(rule["because"][0]["because"][0]["kind"] == "input");
 }
 
+TEST_CASE("why not: an unknown quantifier leads to the instance that has no value") {
+  const std::string model = R"(
+    sort Agent = {ann, bob}
+    state level(Agent): real
+    state all
+    state some
+    fact level(ann, 1)
+    rule: forall X in Agent: level(X) > 0 -> all
+    rule: exists X in Agent: level(X) > 2 -> some
+  )";
+  for (const char* atom : {"all", "some"}) {
+    check_tells(why(model, {atom, "--at", "3"}), {"is unknown", "level(bob)"});
+  }
+}
+
 TEST_CASE("why not: a condition is missing, too brief, late or over") {
   check_tells(why(soaking, {"wet(bob)", "--at", "5"}),
               {"rule soak did not fire", "outside(bob) is false: no fact gives it"});

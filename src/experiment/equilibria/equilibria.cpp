@@ -126,7 +126,9 @@ class Exploration {
       return start;
     }
     constexpr std::array reaches{1.0, 1.0, 2.0, 0.1, 10.0, 1.0, 1000.0};
-    const double reach = number == 0 ? 0 : reaches[number % reaches.size()];
+    double reach = number == 0 ? 0 : reaches[number % reaches.size()];
+    // Now and then as large as a population.
+    if (number % 16 == 13) reach = std::pow(10.0, 4 + (number / 16 % 8));
     const bool has_own_sizes = draw() < 0.5;
     const double lowest = draw() < 0.6 ? 0 : -1;
     // Atoms that hand a value on are near each other at rest.
