@@ -10,6 +10,7 @@
 #include "cli/progress.hpp"
 #include "inquiry/inquiry.hpp"
 #include "legacy/fm/fm.hpp"
+#include "report/json.hpp"
 #include "report/verdicts.hpp"
 #include "resolve/load.hpp"
 #include "resolve/program.hpp"
@@ -160,16 +161,24 @@ class Inspector {
       }
       (name.empty() ? own_traces : overrides.traces).push_back(name.empty() ? file : name);
     }
-    const Model model = load_ens(session_.sources, path, overrides);
-    session_.report(model.warnings);
-    refuse_unread_traces(model);
-    if (!own_traces.empty() && model.runs.empty()) refuse_end();
+    const Model written = load_ens(session_.sources, path, overrides);
+    session_.report(written.warnings);
+    refuse_unread_traces(written);
+    if (!own_traces.empty() && written.runs.empty()) refuse_end();
     // Each trace without a name takes the place of the model's own run, one after another.
     for (std::size_t i = 0; i < std::max<std::size_t>(1, own_traces.size()); ++i) {
+      Overrides own = request_.shared.overrides;
+      std::optional<Model> as_run;
+      if (!own_traces.empty() && add_recorded_settings(own_traces[i], written, own)) {
+        Overrides with_traces = own;
+        with_traces.traces = overrides.traces;
+        as_run = load_ens(session_.sources, path, with_traces);
+      }
+      const Model& model = as_run ? *as_run : written;
       const Results results = with_progress([&](const Show& show) {
         RunOptions options = request_.shared.run;
         options.progress = show;
-        Runs runs(session_.sources, path, model, request_.shared.overrides, options);
+        Runs runs(session_.sources, path, model, own, options);
         for (const auto& [name, file] : request_.traces) {
           if (!name.empty()) runs.replace(name, file);
         }
@@ -182,6 +191,23 @@ class Inspector {
       names_files_ = names_files_ || own_traces.size() > 1;
       print(own_traces.size() > 1 ? path + " on " + own_traces[i] : path, model, results);
     }
+  }
+
+  // A .json trace is checked under the `--set` options that made it, unless others are given.
+  bool add_recorded_settings(const std::string& trace, const Model& model,
+                             Overrides& overrides) const {
+    if (ending_of(trace) != ".json") return false;
+    const std::optional<Provenance> stored = read_provenance(session_.sources, trace);
+    if (!stored) return false;
+    const std::size_t given = overrides.parameters.size();
+    for (const Overrides::Assignment& setting : stored->overrides.parameters) {
+      if (std::ranges::count(model.parameters, setting.name, &Parameter::name) > 0 &&
+          std::ranges::count(overrides.parameters, setting.name, &Overrides::Assignment::name) ==
+              0) {
+        overrides.parameters.push_back(setting);
+      }
+    }
+    return overrides.parameters.size() > given;
   }
 
   // Otherwise a misspelt name would have the model checked in the place of the trace.

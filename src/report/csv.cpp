@@ -22,7 +22,10 @@ void CsvWriter::begin(std::span<const Heading> headings, bool has_named_runs) {
   headings_ = headings;
   cells_.resize(headings.size());
   text_ = has_named_runs ? "time,run" : "time";
-  for (const Heading& heading : headings) text_.append(",").append(csv_field(heading.name));
+  for (const Heading& heading : headings) {
+    // Bare, it would be taken for the column that names the runs.
+    text_.append(",").append(heading.name == "run" ? "`run`" : csv_field(heading.name));
+  }
   text_ += '\n';
 }
 

@@ -86,7 +86,25 @@ class Produce {
     for (std::size_t i = 0; i < read.operands.size(); ++i) {
       const SortId sort = i < state.arguments.size() ? state.arguments[i] : state.values;
       check_part(part(read.operands[i]), combine(read.ref, i), sort, read);
+      const Expr& argument = model_[read.operands[i]];
+      if (argument.op == Op::variable) origins_[argument.ref].emplace(read.ref, i);
     }
+  }
+
+  /// After all reads. `b(X) & X = wet(hom)` can no more hold than `b(wet(hom))`.
+  void check_comparison(ExprId one, ExprId other, Span span) {
+    const Expr& known = model_[one];
+    std::pair<StateId, std::size_t> origin{known.ref, known.operands.size()};
+    if (known.op == Op::variable && origins_[known.ref].size() == 1) {
+      origin = *origins_[known.ref].begin();
+    } else if (known.op != Op::value_of || !is_set_[known.ref]) {
+      return;
+    }
+    const auto [id, i] = origin;
+    const State& state = model_.states[id];
+    check_part(part(other), combine(id, i),
+               i < state.arguments.size() ? state.arguments[i] : state.values,
+               {.op = Op::holds, .ref = id, .span = span});
   }
 
  private:
@@ -179,6 +197,8 @@ class Produce {
   std::unordered_map<Hash, Offer> offers_;
   std::set<std::pair<StateId, bool>> looked_at_;
   std::unordered_set<StateId> reported_;
+  /// By variable: the states, and the places in them, where it is matched.
+  std::unordered_map<VariableId, std::set<std::pair<StateId, std::size_t>>> origins_;
 };
 
 }  // namespace
@@ -221,6 +241,11 @@ void check_variables(Draft& draft, std::span<const VariableId> exempt) {
 void warn_of_unproduced(Model& model, std::span<const ExprId> reads, FileId outermost) {
   Produce produce(model, outermost);
   for (const ExprId read : reads) produce.check(model[read]);
+  for (const Expr& node : model.exprs) {
+    if (node.op < Op::equal || node.op > Op::identical) continue;
+    produce.check_comparison(node.operands[0], node.operands[1], node.span);
+    produce.check_comparison(node.operands[1], node.operands[0], node.span);
+  }
 }
 
 }  // namespace ensue::resolve

@@ -31,15 +31,6 @@ std::string shown(std::string_view text) {
   return text.size() > longest ? "this cell" : fmt::format("`{}`", text);
 }
 
-std::string without_doubled_quotes(std::string_view text) {
-  std::string plain;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    plain += text[i];
-    if (text.substr(i).starts_with("\"\"")) ++i;
-  }
-  return plain;
-}
-
 std::string suggest_element(std::string_view text, const Sort& sort, const Terms& terms) {
   if (sort.shape == Sort::Shape::range && sort.size > 0) {
     return fmt::format("it runs from {} to {}", sort.first, sort[sort.size - 1].as_integer());

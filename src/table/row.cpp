@@ -117,6 +117,15 @@ std::size_t TableRow::extent() const {
   return count;
 }
 
+std::string without_doubled_quotes(std::string_view text) {
+  std::string plain;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    plain += text[i];
+    if (text.substr(i).starts_with("\"\"")) ++i;
+  }
+  return plain;
+}
+
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view no_break_space = "\xC2\xA0";
   while (!text.empty() && (is_blank(text.front()) || text.starts_with(no_break_space))) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -27,6 +28,8 @@ struct TableRow {
   /// The number of cells up to the last one that is not empty.
   std::size_t extent() const;
 };
+
+std::string without_doubled_quotes(std::string_view text);
 
 /// Without blanks at either end, no-break spaces included.
 std::string_view trimmed(std::string_view text);

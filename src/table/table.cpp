@@ -142,7 +142,7 @@ void Table::read_header(const TableHints& hints) {
     const std::string_view name = split_.cells[i];
     if (name.empty()) continue;
     const auto begin = header_.begin + static_cast<std::uint32_t>(name.data() - text.data());
-    names_.emplace_back(name);
+    names_.push_back(without_doubled_quotes(name));
     positions_.push_back(i);
     name_spans_.push_back({header_.file, begin, begin + static_cast<std::uint32_t>(name.size())});
   }

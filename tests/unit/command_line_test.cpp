@@ -153,3 +153,15 @@ TEST_CASE("--end is not silently ignored beside a stored trace") {
   CHECK(reply.status == 2);
   CHECK(reply.err.find("`--end` has no run to change") != std::string::npos);
 }
+
+TEST_CASE("a .json trace is checked under the options that made it") {
+  const ScratchFolder folder;
+  const std::string model =
+      folder.write("m.ens",
+                   "param limit = 5\nstate x: real\nfact x(limit - 1)\n"
+                   "define y = x + 0 * time\nproperty low: always y < limit\n");
+  const std::string trace = folder / "t.json";
+  REQUIRE(run_ensue({"run", model, "--set", "limit=50", "-o", trace}).status == 0);
+  CHECK(run_ensue({"check", model, "--trace", trace}).status == 0);
+  CHECK(run_ensue({"check", model, "--trace", trace, "--set", "limit=7"}).status == 1);
+}

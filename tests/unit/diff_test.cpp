@@ -74,7 +74,7 @@ TEST_CASE_FIXTURE(Traces, "diff: a table does not say how long its last row hold
 
 TEST_CASE_FIXTURE(Traces, "diff: an old model is the same as its conversion") {
   model = folder.write("m.lt",
-                       "end_time(9). cwa(_). interval(0, 2, p(1)). interval(4, 6, p(3))."
+                       "end_time(9). cwa(_). interval(0, 2, p(1)). interval(4, 6, p(3)). "
                        "leadsto([n:between(1, 3)], p(n), q(n), efgh(0, 0, 1, 1)).");
   const std::string converted = folder / "new.ens";
   REQUIRE(run_ensue({"convert", model, "-o", converted}).status == 0);
@@ -83,6 +83,14 @@ TEST_CASE_FIXTURE(Traces, "diff: an old model is the same as its conversion") {
   const std::string old = std::exchange(model, converted);
   check_diff({old, made("new.csv")}, 0, "same");
   check_diff({old, made("short.csv", {"--end", "5"})}, 1, "the trace ends");
+}
+
+TEST_CASE_FIXTURE(Traces, "diff: a table reads back whatever its states are called") {
+  model = folder.write("m.ens",
+                       "sort Pace = {walk, sprint}\nstate `run`: Pace\nstate `say \"x\"`(Pace)\n"
+                       "input from 0 to 1: `run`(walk)\n"
+                       "input from 1 to 3: `run`(sprint) & `say \"x\"`(walk)\n");
+  check_diff({made("a.csv"), made("a.json")}, 0, "on 3 atoms");
 }
 
 TEST_CASE_FIXTURE(Traces, "diff: tables from elsewhere") {
