@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <optional>
 
 #include "check/monitor.hpp"
@@ -98,7 +99,22 @@ class Runner {
             shared.overrides, request_.recorded,         request_.sampling};
   }
 
+  // The run does not need them unless it checks its properties, but they are inputs all the same.
+  void refuse_inputs_of_runs() const {
+    std::vector<std::string> existing;
+    std::ranges::copy_if(request_.outputs, std::back_inserter(existing), [](const auto& path) {
+      std::error_code ignored;
+      return std::filesystem::is_regular_file(path, ignored);
+    });
+    if (existing.empty() || file_.model().runs.empty()) return;
+    Sources inputs = session_.sources;
+    note_inputs_of_runs(inputs, request_.path, file_.model(), request_.shared.overrides);
+    OutputFiles trial(inputs);
+    for (const std::string& path : existing) trial.open(path);
+  }
+
   void open_outputs() {
+    refuse_inputs_of_runs();
     std::vector<Sink*> sinks;
     for (const std::string& path : request_.outputs) {
       Output& output = path == "-" ? session_.out.output : files_.open(path);

@@ -1,5 +1,6 @@
 #include "engine/choice.hpp"
 
+#include "engine/native/lower/expressions.hpp"
 #include "engine/native/native.hpp"
 
 namespace ensue {
@@ -29,7 +30,9 @@ bool is_large_and_numeric(const Plan& plan) {
   for (StateId id = 0; id < plan.model.states.size(); ++id) {
     const State& state = plan.model.states[id];
     const double its = atoms_of(plan.model, state);
-    if (!plan.constant[id] && state.type == Type::real && its > native::most_unrolled) atoms += its;
+    if (!plan.constant[id] && state.type == Type::real &&
+        its > static_cast<double>(native::Unrolling::generous))
+      atoms += its;
   }
   return atoms >= many_atoms;
 }
@@ -46,7 +49,7 @@ double least_native_time(const Plan& plan) {
 }
 
 double compiling_time(const native::Kernel& kernel) {
-  return starting_llvm + (static_cast<double>(kernel.nodes.size()) * compiling_a_node);
+  return starting_llvm + (static_cast<double>(kernel.weight) * compiling_a_node);
 }
 
 double native_time(const native::Kernel& kernel) {

@@ -23,6 +23,25 @@ Overrides overrides_of(const NamedRun& run, const Overrides& own) {
   return changes;
 }
 
+void note_inputs_of_runs(Sources& sources, const std::string& path, const Model& model,
+                         const Overrides& own) {
+  for (const NamedRun& run : model.runs) {
+    const std::string ending = ending_of(run.path);
+    try {
+      if (ending == ".lt") {
+        legacy::load_lt(sources, run.path, overrides_of(run, own));
+      } else if (ending == ".tr") {
+        sources.read(run.path);
+      } else if (ending == ".csv" || ending == ".json") {
+        sources.add(run.path, "");  // They are streamed.
+      } else {
+        load_run(sources, run.path.empty() ? path : run.path, overrides_of(run, own));
+      }
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): see the header.
+    }
+  }
+}
+
 Runs::Runs(Sources& sources, std::string path, const Model& model, Overrides overrides,
            RunOptions options)
     : sources_(sources),

@@ -11,6 +11,11 @@ namespace ensue {
 /// A run of `this` starts from the overrides of the model's own run; a run of a file does not.
 Overrides overrides_of(const NamedRun& run, const Overrides& own);
 
+/// Adds the files that the model's named runs would read, so that no output can take their place.
+/// Their errors are left for whoever makes those runs.
+void note_inputs_of_runs(Sources& sources, const std::string& path, const Model& model,
+                         const Overrides& own);
+
 /// Makes or reads a trace when it is asked for, with just the states that are read in it.
 class Runs {
  public:

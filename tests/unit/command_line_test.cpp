@@ -165,3 +165,23 @@ TEST_CASE("a .json trace is checked under the options that made it") {
   CHECK(run_ensue({"check", model, "--trace", trace}).status == 0);
   CHECK(run_ensue({"check", model, "--trace", trace, "--set", "limit=7"}).status == 1);
 }
+
+TEST_CASE("no output takes the place of what a named run reads, and that can still be read") {
+  const ScratchFolder folder;
+  folder.write("x.csv", "x\n3\n");
+  folder.write("other.ens", "state x: real\nload x from \"x.csv\"\n");
+  const std::string moving = folder.write("moving.ens", "define x = 1 + time\n");
+  for (const std::string name : {"seen.csv", "seen.json", "seen.tr", "other.ens"}) {
+    INFO(name);
+    const std::string input = folder / (name == "other.ens" ? "x.csv" : name);
+    if (name != "other.ens") REQUIRE(run_ensue({"run", moving, "-o", input}).status == 0);
+    const std::string model =
+        folder.write("m.ens", "param k = 1\ndefine x = k * time\nrun o = \"" + name +
+                                  "\"\nproperty above: always (x @ o > 0)\n");
+    const Reply refused = run_ensue({"run", model, "-o", input});
+    CHECK(refused.status == 2);
+    CHECK_MESSAGE(refused.err.find("input") != std::string::npos, refused.err);
+    const Reply swept = run_ensue({"sweep", model, "--vary", "k=1,2", "-o", "-"});
+    CHECK_MESSAGE(swept.out.find("2,0,holds") != std::string::npos, swept.out, swept.err);
+  }
+}

@@ -4,6 +4,7 @@
 
 #include <doctest/doctest.h>
 
+#include "engine/native/lower/blueprint.hpp"
 #include "resolve/load.hpp"
 #include "support/random_phrases.hpp"
 #include "support/reference.hpp"
@@ -91,6 +92,23 @@ TEST_CASE("random models run alike on every engine, in any order of statements")
   // Agreement on models that do nothing would show nothing.
   CHECK(census.lively >= count / 2);
   CHECK(census.failed >= count / 12);
+}
+
+TEST_CASE("a small group with ties between all pairs becomes loops, and not pages of code") {
+  for (const char* size : {"12", "16", "30"}) {
+    const Model model = load_statements(
+        {"time from 0 to 20", "param size = 2", "sort Agent = 1..size",
+         "state mood(Agent): real default 0.25", "state tie(Agent, Agent)",
+         "rule: mood(I, V) -> mood(I, V / 2 + uniform(0, 1) + sum(uniform(0, 0.1) for tie(I, _J)))",
+         "rule: I in Agent & J in Agent & mood(I) > mood(J) -> tie(I, J)"},
+        {.parameters = {{"size", size}}});
+    const Plan plan(model);
+    World world(plan, 0);
+    CHECK(native::lower_model(world, prepare(world), nullptr).kernel.weight < 1'000);
+    const Outcome events = run_on(plan, {.engine = Engine::events});
+    CHECK(is_lively(events));
+    CHECK(difference_or_error(events, run_on(plan, {.engine = Engine::native})).empty());
+  }
 }
 
 // Too large for the reference evaluator, but sums span blocks and threads have work to share.

@@ -42,8 +42,8 @@ void mark_varying(Plan& plan, Variation& variation) {
 // Several vectors hide the wait for each other's results. A large kernel has work enough for that,
 // and would only take longer to compile.
 std::size_t lanes_that_fit(const Kernel& kernel, std::size_t most_lanes) {
-  constexpr std::size_t most_nodes = 16'000;
-  const std::size_t wanted = std::min(most_nodes / kernel.nodes.size(), most_lanes);
+  constexpr std::size_t most_weight = 8'000;
+  const std::size_t wanted = std::min(most_weight / kernel.weight, most_lanes);
   return std::clamp(std::bit_floor(wanted), lanes, most_resident);
 }
 

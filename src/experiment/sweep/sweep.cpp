@@ -222,19 +222,7 @@ class Groundwork {
   // Runs read files that loading does not. No output may take their place, and a change in them
   // must keep a sweep from being resumed.
   void note_inputs(const Design& design) const {
-    for (const NamedRun& run : model().runs) {
-      try {
-        const Overrides overrides = overrides_of(run, study_.overrides_with(point(design, 0)));
-        if (is_leadsto(run.path)) {
-          legacy::load_lt(sources_, run.path, overrides);
-        } else if (run.path.empty() || ending_of(run.path) == ".ens") {
-          load_run(sources_, run.path.empty() ? options_.path : run.path, overrides);
-        } else {
-          sources_.add(run.path, "");
-        }
-      } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the rows will tell.
-      }
-    }
+    note_inputs_of_runs(sources_, options_.path, model(), study_.overrides_with(point(design, 0)));
     std::set<TermId> seen;
     for (const Axis& axis : design.axes()) {
       for (const Value value : axis.listed) {

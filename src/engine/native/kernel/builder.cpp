@@ -36,6 +36,7 @@ std::size_t Builder::NodeHash::operator()(const Node& node) const {
 Builder::Builder(Kernel kernel) : kernel_(std::move(kernel)) {
   kernel_.nodes.clear();
   kernel_.bounds.clear();
+  kernel_.weight = 0;
   constant(Rep::flag, 0);
   constant(Rep::flag, 1);
 }
@@ -45,6 +46,7 @@ NodeId Builder::add(const Node& node) {
   if (is_new) {
     kernel_.bounds.push_back(bounds_of_node(kernel_, node, kernel_.bounds));
     kernel_.nodes.push_back(node);
+    kernel_.weight += node.code == Code::draw ? 60 : node.code >= Code::call ? 8 : 1;
   }
   return entry->second;
 }

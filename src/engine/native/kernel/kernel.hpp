@@ -166,6 +166,7 @@ struct Pass {
 struct Kernel {
   std::int64_t steps = 0;
   std::vector<Node> nodes;     ///< Each after its operands.
+  std::size_t weight = 0;      ///< About how many instructions they make.
   std::vector<Bounds> bounds;  ///< By node. They hold wherever its value matters.
   std::vector<Scope> scopes = {{}};
   std::vector<Array> arrays;

@@ -84,7 +84,7 @@ class Aggregate {
     std::optional<Candidates> few =
         is_in_loop ? finder.all(question_, most_unrolled_in_loop) : std::nullopt;
     Candidates candidates = few ? std::move(*few) : finder.find(question_, level_);
-    const bool is_short = few || candidates.size <= (is_in_loop ? 0 : most_unrolled);
+    const bool is_short = few || candidates.size <= (is_in_loop ? 0 : expressions_.most_unrolled);
     if (has_lanes_ && !is_short && !is_in_loop) {
       candidates = finder.all(question_, SIZE_MAX).value_or(candidates);
     } else if (node_.op >= Op::sum && node_.op <= Op::mean) {

@@ -42,7 +42,7 @@ class Batcher {
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
 
     visit_group(std::span(instances_).first(starts_[1]), none, algebra_.integer(Layout::outside));
-    if (is_unrolled(layout_) || aims.size() <= few_instances) {
+    if (expressions_.is_unrolled(layout_) || aims.size() <= few_instances) {
       for (std::size_t atom = 0; atom < layout_.size(); ++atom) {
         if (row(atom).empty()) continue;
         visit_group(row(atom), scope_ == root ? atom : 0,
@@ -59,7 +59,7 @@ class Batcher {
 
  private:
   bool is_one_to_one() const {
-    if (is_unrolled(layout_) || candidates_.columns.size() != 1) return false;
+    if (expressions_.is_unrolled(layout_) || candidates_.columns.size() != 1) return false;
     const Column& column = candidates_.columns[0];
     if (!column.is_whole() || !follows(layout_, column.sort())) return false;
     const Expr& argument = expressions_.model[effect_.arguments[0]];
@@ -93,7 +93,7 @@ class Batcher {
   void visit_group(std::span<const std::uint32_t> instances, std::size_t slot, NodeId target) {
     const bool is_in_loop = slot != none && scope_ != root;
     const NodeId mask = is_in_loop ? algebra_.equal(algebra_.position(scope_), target) : yes;
-    if (instances.size() > most_unrolled) {
+    if (instances.size() > expressions_.most_unrolled) {
       Levels levels(expressions_.top);
       const ScopeId loop = algebra_.loop(instances.size());
       levels.enter(loop, instances.size(), columns_of(instances));

@@ -11,11 +11,12 @@ namespace {
 
 class Lowering {
  public:
-  Lowering(World& world, const Timetable& timetable, const Variation& variation)
+  Lowering(World& world, const Timetable& timetable, const Variation& variation,
+           Unrolling unrolling)
       : plan_(world.plan()),
         model_(world.model()),
         timetable_(timetable),
-        expressions_(world, timetable.clock, variation),
+        expressions_(world, timetable.clock, variation, unrolling),
         algebra_(expressions_.algebra) {
     for (const std::uint32_t parameter : variation.parameters) {
       const Type type = type_of_value(model_.parameters[parameter].value);
@@ -141,23 +142,36 @@ class Lowering {
   Blueprint blueprint_;
 };
 
+Blueprint lower_with(World& world, const Timetable& timetable, const Variation& variation,
+                     absl::FunctionRef<void(Lowering&)> add_outlets) {
+  const auto lower = [&](Unrolling unrolling) {
+    Lowering lowering(world, timetable, variation, unrolling);
+    add_outlets(lowering);
+    return lowering.finish();
+  };
+  try {
+    return lower(Unrolling::generous);
+  } catch (const Bloated&) {
+    return lower(Unrolling::sparing);
+  }
+}
+
 }  // namespace
 
 Blueprint lower_model(World& world, const Timetable& timetable, const Observer* observer) {
-  const Variation nothing_varies;
-  Lowering lowering(world, timetable, nothing_varies);
-  if (observer != nullptr) lowering.add_outlets(*observer);
-  Blueprint blueprint = lowering.finish();
+  Blueprint blueprint = lower_with(world, timetable, {}, [&](Lowering& lowering) {
+    if (observer != nullptr) lowering.add_outlets(*observer);
+  });
   schedule(blueprint.kernel);
   return blueprint;
 }
 
 Blueprint lower_runs(World& world, const Timetable& timetable, const Variation& variation,
                      const Readings& readings) {
-  Lowering lowering(world, timetable, variation);
-  for (const ExprId summary : readings.summaries) lowering.add_summary(summary);
-  for (const Readings::Atom& atom : readings.atoms) lowering.add_atom(atom);
-  return lowering.finish();
+  return lower_with(world, timetable, variation, [&](Lowering& lowering) {
+    for (const ExprId summary : readings.summaries) lowering.add_summary(summary);
+    for (const Readings::Atom& atom : readings.atoms) lowering.add_atom(atom);
+  });
 }
 
 }  // namespace ensue::native

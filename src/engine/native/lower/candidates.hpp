@@ -15,9 +15,6 @@ namespace ensue::native {
 /// By state; empty for one that the kernel does not hold.
 using Layouts = std::vector<std::optional<Layout>>;
 
-inline constexpr std::size_t most_unrolled = 32;
-/// Whether there are so few atoms that each is a value of its own, outside any loop.
-inline bool is_unrolled(const Layout& layout) { return layout.size() <= most_unrolled; }
 /// Whether the positions are those of this sort's elements.
 inline bool follows(const Layout& layout, const Sort& sort) {
   return layout.sorts().size() == 1 && have_same_order(*layout.sorts()[0], sort);

@@ -122,7 +122,7 @@ void lower_setting(Expressions& expressions, States& states, const Setting& sett
                    NodeId is_active) {
   Algebra& algebra = expressions.algebra;
   for (const Effect& effect : setting.effects) {
-    if (setting.loaded || !is_unrolled(*expressions.layouts[effect.state]) ||
+    if (setting.loaded || !expressions.is_unrolled(*expressions.layouts[effect.state]) ||
         expressions.layouts[effect.state]->is_sparse()) {
       throw Obstacle{effect.span, "it sets many atoms differently in each run"};
     }
@@ -142,7 +142,8 @@ void lower_definition(Expressions& expressions, States& states, const Definition
   const Layout& layout = *expressions.layouts[effect.state];
   std::vector<Lowered>& cells = expressions.cells[effect.state];
   const bool is_first_case = cells.empty();
-  cells.resize(is_unrolled(layout) ? layout.size() : 1, algebra.known(Value(), state.type));
+  cells.resize(expressions.is_unrolled(layout) ? layout.size() : 1,
+               algebra.known(Value(), state.type));
   const Candidates candidates = expressions.finder.find(question_of(definition), expressions.top);
   for_each_batch(expressions, candidates, effect, true, [&](const Batch& batch) {
     const Outcome outcome = outcome_of(expressions, effect, batch, batch.mask);
@@ -177,7 +178,8 @@ void open_memories(Expressions& expressions) {
     const auto line = [&](Rep rep, Word first) {
       return algebra.line(expressions.scope_of(layout), rep, 1, {first}, 0);
     };
-    for (std::size_t slot = 0; slot < (is_unrolled(layout) ? layout.size() : 1); ++slot) {
+    for (std::size_t slot = 0; slot < (expressions.is_unrolled(layout) ? layout.size() : 1);
+         ++slot) {
       expressions.cells[state].push_back(
           {type, line(rep_of(type), expressions.holds_start[state] ? word_of(start, type) : 0),
            line(Rep::flag, 0), line(Rep::flag, 0), line(Rep::flag, 0)});

@@ -7,13 +7,18 @@ namespace {
 
 /// Past this, compiling takes longer than most runs.
 constexpr std::size_t most_nodes = 150'000;
+/// A kernel may weigh this much, and more for each expression that the author wrote.
+constexpr std::size_t usual_weight = 3'000;
+constexpr std::size_t weight_of_expression = 8;
 constexpr std::size_t most_compounds = 1024;
 
 }  // namespace
 
-Expressions::Expressions(World& world_before_run, const Clock& clock, const Variation& variation)
+Expressions::Expressions(World& world_before_run, const Clock& clock, const Variation& variation,
+                         Unrolling unrolling)
     : world(world_before_run),
       model(world.model()),
+      most_unrolled(static_cast<std::size_t>(unrolling)),
       algebra({.steps = clock.steps()}),
       traits(world.plan(), variation),
       layouts(model.states.size()),
@@ -22,7 +27,10 @@ Expressions::Expressions(World& world_before_run, const Clock& clock, const Vari
       holds_start(model.states.size()),
       seed(algebra.constant(Rep::integer, world.seed())),
       step(algebra.step()),
-      clock_(clock) {}
+      clock_(clock),
+      most_weight_(unrolling == Unrolling::sparing
+                       ? SIZE_MAX
+                       : usual_weight + (weight_of_expression * model.exprs.size())) {}
 
 Lowered Expressions::lower(ExprId id, Level& level, NodeId guard) {
   Level& home = level.owner(traits[id].free);
@@ -33,6 +41,7 @@ Lowered Expressions::lower(ExprId id, Level& level, NodeId guard) {
     if (memo->second.guard == guard) return memo->second.result;
   }
   const Expr& node = model[id];
+  if (algebra.kernel().weight > most_weight_) throw Bloated();
   if (algebra.kernel().nodes.size() > most_nodes)
     throw Obstacle{node.span, "the model is too long"};
   const std::size_t before = guarded_;

@@ -8,12 +8,20 @@
 
 namespace ensue::native {
 
+/// Up to so many atoms, instances or members are each a value of their own, outside any loop. That
+/// is fastest, but nested it multiplies, and compiling would then take longer than any run.
+enum class Unrolling : std::uint8_t { sparing = 4, generous = 32 };
+/// Thrown when generous unrolling has got out of hand.
+struct Bloated {};
+
 class Expressions {
  public:
-  Expressions(World& world_before_run, const Clock& clock, const Variation& variation);
+  Expressions(World& world_before_run, const Clock& clock, const Variation& variation,
+              Unrolling unrolling);
 
   World& world;
   const Model& model;
+  const std::size_t most_unrolled;
   Algebra algebra;
   Traits traits;
   Layouts layouts;
@@ -37,6 +45,7 @@ class Expressions {
   /// `value_at` is called for each position in turn. Type::any takes the type from the values.
   Lowered tabulate(const Level& level, const VariableSet& variables, Type type, Span span,
                    absl::FunctionRef<Value()> value_at);
+  bool is_unrolled(const Layout& layout) const { return layout.size() <= most_unrolled; }
   ScopeId scope_of(const Layout& layout) {
     return is_unrolled(layout) ? root : algebra.loop(layout.size());
   }
@@ -66,6 +75,7 @@ class Expressions {
   Lowered aggregate(const Expr& node, Level& level, NodeId guard);
 
   const Clock& clock_;
+  std::size_t most_weight_;
   std::size_t guarded_ = 0;  ///< Counts the results that depended on their guard.
 };
 

@@ -51,7 +51,7 @@ States::States(Expressions& expressions, const std::vector<std::vector<std::size
     slot.is_direct =
         slot.deliveries.size() <= 1 &&
         (!model_.states[state].persistent || delays[state].empty() || delays[state][0] == 1);
-    slots_[state].assign(is_unrolled(*layout) ? layout->size() : 1, slot);
+    slots_[state].assign(expressions_.is_unrolled(*layout) ? layout->size() : 1, slot);
     expressions.cells[state].resize(slots_[state].size());
   }
 }
@@ -95,11 +95,14 @@ std::size_t States::place_of(const Assignment& assignment) const {
 
 States::Slot& States::slot_of(const Assignment& assignment) {
   const StateId state = assignment.atom.state;
-  return slots_[state][is_unrolled(*expressions_.layouts[state]) ? place_of(assignment) : 0];
+  return slots_[state]
+               [expressions_.is_unrolled(*expressions_.layouts[state]) ? place_of(assignment) : 0];
 }
 
 std::size_t States::position_of(const Assignment& assignment) const {
-  return is_unrolled(*expressions_.layouts[assignment.atom.state]) ? 0 : place_of(assignment);
+  return expressions_.is_unrolled(*expressions_.layouts[assignment.atom.state])
+             ? 0
+             : place_of(assignment);
 }
 
 NodeId States::is_active(const Feed& feed) {
@@ -127,7 +130,7 @@ void States::add_input(const Input& input, Feed feed) {
     if (slot.is_direct) continue;
     const State& state = model_.states[assignment.atom.state];
     const Layout& layout = *expressions_.layouts[assignment.atom.state];
-    if (is_fast && is_unrolled(layout)) {
+    if (is_fast && expressions_.is_unrolled(layout)) {
       slot.given.push_back({is_on, algebra_.known(assignment.value, state.type).value});
       continue;
     }
