@@ -5,14 +5,21 @@ namespace {
 
 using Use = Projection::Place::Use;
 
-bool hash_parts(const Terms& terms, const Projection::Place*& next, Values parts, Hash& hash) {
+// Negative, so as not to cancel out against a key that is the same small number.
+Hash mix_functor(Hash hash, Symbol functor) {
+  return mix(hash, Value::integer(INT64_MIN + functor));
+}
+
+bool hash_parts(const Terms& terms, const Projection::Place*& next, Values parts, Hash& key,
+                Hash& functors) {
   for (const Value part : parts) {
     const Projection::Place& place = *next++;
     if (place.use == Use::key) {
-      hash = mix(hash, part);
+      key = mix(key, part);
     } else if (place.use == Use::enter) {
-      if (!terms.has_form(part, place.functor, place.arity)) return false;
-      if (!hash_parts(terms, next, terms.arguments(part), hash)) return false;
+      if (!part.is(Kind::term) || terms.arguments(part).size() != place.arity) return false;
+      functors = mix_functor(functors, terms.functor(part));
+      if (!hash_parts(terms, next, terms.arguments(part), key, functors)) return false;
     }
   }
   return true;
@@ -22,7 +29,8 @@ Match compile(const Model& model, ExprId id, const VariableSet& bound, Reach rea
   const Expr& node = model[id];
   std::vector<Projection::Place>& places = out.projection.places;
   if (node.op == Op::compound) {
-    places.push_back({Use::enter, node.ref, static_cast<std::uint32_t>(node.operands.size())});
+    places.push_back({Use::enter, static_cast<std::uint32_t>(node.operands.size())});
+    out.functors = mix_functor(out.functors, node.ref);
     Match match{Match::Action::compound, node.ref};
     for (const ExprId part : node.operands) {
       match.parts.push_back(compile(model, part, bound, reach, out));
@@ -47,12 +55,14 @@ Match compile(const Model& model, ExprId id, const VariableSet& bound, Reach rea
 }  // namespace
 
 std::optional<Hash> Projection::hash(const Terms& terms, Values arguments, Value value) const {
-  Hash hash = 0;
+  Hash key = 0;
+  Hash functors = 0;
   const Place* next = places.data();
-  if (!hash_parts(terms, next, arguments, hash)) return std::nullopt;
-  if (next == places.data() + places.size()) return hash;
-  if (next->use == Use::key) return mix(hash, value);
-  return hash_parts(terms, next, {&value, 1}, hash) ? std::optional(hash) : std::nullopt;
+  if (!hash_parts(terms, next, arguments, key, functors)) return std::nullopt;
+  if (next == places.data() + places.size()) return key ^ functors;
+  if (next->use == Use::key) return mix(key, value) ^ functors;
+  if (!hash_parts(terms, next, {&value, 1}, key, functors)) return std::nullopt;
+  return key ^ functors;
 }
 
 Matcher compile_patterns(const Model& model, std::span<const ExprId> patterns,

@@ -33,13 +33,13 @@ struct Match {
 
 /// The outline of the atoms that a pattern can match, with the places that are known beforehand.
 /// Hashing those places finds the atoms for a pattern, or the patterns for an atom, at once.
-/// It lists the arguments and then the value, each compound before its parts.
+/// It lists the arguments and then the value, each compound before its parts. Functors are hashed
+/// too, so that patterns which differ only in those share one outline, and one index.
 struct Projection {
   struct Place {
     enum class Use : std::uint8_t { ignore, key, enter };
 
     Use use;
-    Symbol functor = 0;
     std::uint32_t arity = 0;
 
     auto operator<=>(const Place&) const = default;
@@ -47,7 +47,7 @@ struct Projection {
 
   std::vector<Place> places;
 
-  /// The hash of the key places of an atom, or nothing if it has another outline.
+  /// The hash of the key places and functors of an atom, or nothing if it has another outline.
   std::optional<Hash> hash(const Terms& terms, Values arguments, Value value) const;
   auto operator<=>(const Projection&) const = default;
 };
@@ -58,6 +58,10 @@ struct Matcher {
   std::vector<ExprId> key;  ///< What stands at the key places, in order.
   VariableSet binds;
   std::vector<ExprId> skipped;
+  Hash functors = 0;
+
+  /// What the projection gives for the atoms that match, from the mixed values of the key.
+  Hash hash(Hash of_key) const { return of_key ^ functors; }
 };
 
 /// Whether the expressions in a pattern may read states and the clock while it is matched.

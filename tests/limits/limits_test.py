@@ -105,6 +105,11 @@ class Sizes(InScratchFolder):
         self.refuses_model("limit of 2000 levels", "define x = 1" + " + 1" * MB)
         self.refuses_model("2000 levels", "constant(x, 1" + " + 1" * MB + ").", "m.lt")
 
+    def test_many_rules_on_the_functors_of_one_state(self) -> None:
+        rules = "".join(f"rule r{i}: s(f{i}(X)) -> s(f{i + 1}(X))\n" for i in range(50_000))
+        model = "time from 0 to 50000\nstate s(term)\ninitially: s(f0(1))\n" + rules
+        self.assertEqual(self.last_values(model + "define x = s(f49999(1))"), ["x", "true"])
+
     def test_sorts(self) -> None:
         counted = "sort S = 1..{}\ndefine x = 7 in S"
         self.assertEqual(self.last_values(counted.format(10_000_000)), ["x", "true"])

@@ -48,7 +48,8 @@ void Alarms::add(StateAlarms& state, Wake wake) {
   }
   Hash constants = 0;
   for (const ExprId part : wake.matcher.key) constants = mix(constants, world_.argument(part));
-  outline->alarms[constants].push_back(state.alarms.size());
+  outline->alarms[wake.matcher.hash(constants)].push_back(
+      {static_cast<std::uint32_t>(state.alarms.size()), wake.reader});
   state.needs_old_value = state.needs_old_value || wake.needs_old_value;
   state.is_plain = state.is_plain && wake.seed.empty() && !wake.needs_old_value;
   const std::uint32_t group = seeds(wake.reader).group_of(wake.seed);
@@ -64,7 +65,7 @@ void Alarms::for_each_alarm(AtomId atom, const Visit& visit) {
                                               relation.value(atom.row));
     const auto found = hash ? outline.alarms.find(*hash) : outline.alarms.end();
     if (found == outline.alarms.end()) continue;
-    for (const std::uint32_t number : found->second) visit(state.alarms[number]);
+    for (const Entry entry : found->second) visit(state.alarms[entry.alarm], entry.reader);
   }
 }
 
@@ -72,9 +73,9 @@ const std::vector<Graph::VertexId>& Alarms::readers_of(AtomId atom) {
   auto& by_row = states_[atom.state].readers;
   if (atom.row >= by_row.size()) by_row.resize(atom.row + 1);
   std::vector<Graph::VertexId>& readers = by_row[atom.row].emplace();
-  for_each_alarm(atom, [&](const Alarm& alarm) {
+  for_each_alarm(atom, [&](const Alarm& alarm, Graph::VertexId reader) {
     Value image;
-    if (matches(alarm.wake, atom, image)) readers.push_back(alarm.wake.reader);
+    if (matches(alarm.wake, atom, image)) readers.push_back(reader);
   });
   return readers;
 }
@@ -91,11 +92,11 @@ void Alarms::change(AtomId atom, Value value) {
 }
 
 void Alarms::ring(AtomId atom, bool is_old) {
-  for_each_alarm(atom, [&](Alarm& alarm) {
+  for_each_alarm(atom, [&](Alarm& alarm, Graph::VertexId id) {
     const Wake& wake = alarm.wake;
-    const Seeds& reader = seeds(wake.reader);
+    const Seeds& reader = seeds(id);
     if (reader.wants_all() || (is_old && !wake.needs_old_value)) return;
-    if (reader.is_cheap) return wake_all(wake.reader);
+    if (reader.is_cheap) return wake_all(id);
     Value image;
     if (matches(wake, atom, image)) wake.inverted == none ? sow(alarm) : sow_inverted(alarm, image);
   });

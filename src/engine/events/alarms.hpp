@@ -2,6 +2,7 @@
 #pragma once
 
 #include <absl/container/flat_hash_map.h>
+#include <absl/container/inlined_vector.h>
 
 #include <unordered_map>
 #include <vector>
@@ -28,6 +29,9 @@ class Seeds {
   void add_all() { is_pending_ = wants_all_ = true; }
   /// The world's present values of the group's variables.
   void add(std::uint32_t group, World& world);
+
+  /// Null until it is first needed.
+  const Join* join_for_all() const { return groups_[0].join.get(); }
 
   /// Binds each distinct seed in turn and calls `look(group, seed, join)`.
   template <class Look>
@@ -96,11 +100,18 @@ class Alarms {
     std::unique_ptr<Inverse> inverse = {};
   };
 
-  /// Alarms with the same outline, by the hash of their constants: a model with thousands of
-  /// ground rules pays only for those that name the atom.
+  /// It repeats the reader, since that is often all that is needed, and in a large model the alarm
+  /// itself is seldom in the cache.
+  struct Entry {
+    std::uint32_t alarm;
+    Graph::VertexId reader;
+  };
+
+  /// Alarms with the same outline, by the hash of their constants and functors: a model with
+  /// thousands of ground rules pays only for those that name the atom.
   struct Outline {
     Projection projection;
-    absl::flat_hash_map<Hash, std::vector<std::uint32_t>, AlreadyHashed> alarms = {};
+    absl::flat_hash_map<Hash, absl::InlinedVector<Entry, 2>, AlreadyHashed> alarms = {};
   };
 
   struct StateAlarms {
@@ -117,7 +128,7 @@ class Alarms {
   void note(Graph::VertexId clause) {
     if (!seeds(clause).is_pending()) woken_.push_back(clause);
   }
-  /// Calls `visit` with each alarm whose outline and constants the atom has.
+  /// Calls `visit(alarm, reader)` for each alarm whose outline and constants the atom has.
   template <class Visit>
   void for_each_alarm(AtomId atom, const Visit& visit);
   const std::vector<Graph::VertexId>& readers_of(AtomId atom);

@@ -174,6 +174,7 @@ class Search {
     }
     if (!status.is_true()) return {status, {.size = UINT32_MAX}};
     if (atom.op == Op::holds) hash = mix(hash, Value::truth(step.literal.positive));
+    hash = step.matcher.hash(hash);
     if (relation.fixed_facts() == nullptr) return {status, relation.index(step.index).find(hash)};
     const FixedFacts::Range range = relation.fixed_facts()->find(step.index, first, hash);
     return {status, {range.first, range.end - range.first}, range.order};

@@ -36,7 +36,8 @@ class SparseScan {
       for (std::size_t position = 0; position < layout_.size(); ++position) try_at(position);
       return;
     }
-    for (RowId row = index_.find(hash_of(key)).first; row != none; row = index_.next(row)) {
+    for (RowId row = index_.find(matcher_.hash(hash_of(key))).first; row != none;
+         row = index_.next(row)) {
       try_at(row);
     }
   }
