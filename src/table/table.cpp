@@ -53,8 +53,9 @@ std::size_t same_marks(const char* text, std::size_t distance, std::size_t room,
   const auto marks = [&](const char* at) {
     Bytes bytes;
     std::memcpy(&bytes, at, sizeof bytes);
-    const auto is_text = (bytes > '#') & (bytes != static_cast<unsigned char>(separator));
-    return bytes | std::bit_cast<Bytes>(is_text);
+    const Bytes text_mark = Bytes{} + static_cast<unsigned char>('#' + 1);
+    return (bytes < text_mark ? bytes : text_mark) ^
+           std::bit_cast<Bytes>(bytes == static_cast<unsigned char>(separator));
   };
   for (std::size_t at = 0; at < room; at += stride) {
     Bytes differences{};
@@ -166,9 +167,9 @@ std::optional<std::size_t> Table::find(std::string_view name) const {
 }
 
 std::size_t Table::next_batch() {
-  row_ = rows_ = 0;
+  row_ = rows_ = row_length_ = 0;
   split_plain(1);
-  if (rows_ == 1) repeat_row();
+  if (rows_ == 1 && repeat_row()) return rows_;
   do {
     split_plain(lines_.size());
   } while (rows_ < lines_.size() && split_any());
@@ -176,30 +177,22 @@ std::size_t Table::next_batch() {
 }
 
 // The fastest way, for as long as rows have their marks just where the first of the batch has them,
-// as they do when a program prints a fixed number of decimals.
-void Table::repeat_row() {
+// as they do when a program prints a fixed number of decimals. Returns whether they make a batch.
+bool Table::repeat_row() {
+  constexpr std::size_t few_rows = 32;
   const std::size_t length = at_ - starts_[0];
   const std::size_t room = std::min((lines_.size() - 1) * length, filled_ - at_);
   const std::size_t count = same_marks(buffer_.data() + at_, length, room, separator_) / length;
+  if (count < std::min(few_rows, lines_.size() - 1)) return false;
+  row_length_ = length;
   const auto shift = static_cast<std::uint32_t>(length);
-  const std::size_t row_size = 2 * width_;
-  std::uint32_t* const bounds = bounds_.data();
-  for (std::size_t cell = 0; cell < row_size; cell += 2) {
-    // Both ends of a cell move in one addition.
-    std::uint64_t ends = 0;
-    std::memcpy(&ends, bounds + cell, sizeof ends);
-#pragma GCC unroll 4
-    for (std::size_t row = 1; row <= count; ++row) {
-      ends += shift * std::uint64_t{0x1'0000'0001};
-      std::memcpy(bounds + (row * row_size) + cell, &ends, sizeof ends);
-    }
-  }
   std::uint32_t start = starts_[0];
   for (std::uint32_t& next : std::span(starts_).subspan(1, count)) next = start += shift;
   std::iota(lines_.data() + 1, lines_.data() + 1 + count, next_line_);
   rows_ += count;
   next_line_ += count;
   at_ += count * length;
+  return true;
 }
 
 // The fast way, for as long as rows have the right number of cells, and no quotes or spare blanks.

@@ -58,11 +58,12 @@ class Table {
     const char* text;
     const std::uint32_t* bounds;
     std::size_t stride;
+    std::size_t row_length;  ///< If all rows are alike, they share the bounds of the first; or 0.
     char decimal_mark;
 
     std::string_view operator[](std::size_t row) const {
       const std::uint32_t* const cell = bounds + (row * stride);
-      return {text + cell[0], cell[1] - cell[0]};
+      return {text + (row * row_length) + cell[0], cell[1] - cell[0]};
     }
     /// The digits of a short number in plain notation; nothing for any other cell.
     std::optional<Decimal> decimal(std::size_t row) const {
@@ -72,7 +73,8 @@ class Table {
     std::size_t reals(std::size_t row, std::span<double> out) const;
   };
   Cells cells_of(std::size_t column) const {
-    return {buffer_.data(), &bounds_[2 * positions_[column]], 2 * width_, decimal_mark_};
+    return {buffer_.data(), &bounds_[2 * positions_[column]], row_length_ == 0 ? 2 * width_ : 0,
+            row_length_, decimal_mark_};
   }
 
   // These give unknown for a cell that is empty. So does `NA`, unless it may be a name.
@@ -103,7 +105,7 @@ class Table {
   void open(Span named_at);
   void refill();
   void read_header(const TableHints& hints);
-  void repeat_row();
+  bool repeat_row();
   void split_plain(std::size_t most_rows);
   bool split_any();
   bool take_row();
@@ -136,6 +138,7 @@ class Table {
   std::vector<std::uint32_t> bounds_;  ///< Where each cell of the batch begins and ends.
   std::vector<std::uint32_t> starts_;  ///< Of its rows.
   std::vector<std::size_t> lines_;
+  std::size_t row_length_ = 0;  ///< As in Cells.
   std::size_t rows_ = 0;
   std::size_t row_ = 0;
   std::size_t next_line_ = 1;

@@ -8,7 +8,7 @@
 namespace ensue {
 
 void Column::reserve(std::size_t values) {
-  cells_.reserve(values + 1);
+  if (flips_ == 0) cells_.reserve(values + 1);
   if (!times_.empty()) times_.reserve(values);
 }
 
@@ -18,9 +18,8 @@ void Column::flip(std::span<const Tick> times) {
   }
   if (times.empty()) return;
   times_.insert(times_.end(), times.begin(), times.end());
-  Cell cell = cells_.back();
-  cells_.resize(size() + times.size());
-  for (Cell& next : std::span(cells_).last(times.size())) next = cell ^= 1;
+  if (times.size() % 2 == 1) cells_.push_back(cells_.back() ^ 1);
+  flips_ += times.size() / 2 * 2;
   latest_ = times.back();
 }
 
@@ -49,6 +48,9 @@ void Column::set_off_beat(Tick from, Cell cell) {
   // Repeating a value for a few beats is cheaper than keeping all times.
   constexpr Tick longest_rest = 4;
   const Tick gap = from - latest_;
+  if (gap == 0 || cell != (cells_.back() ^ 1)) {
+    for (; flips_ > 0; --flips_) cells_.push_back(cells_.back() ^ 1);
+  }
   if (size() > 1 && gap == 0) {
     cells_.back() = cell;
     return;
@@ -84,6 +86,7 @@ void Column::forget() {
   cells_.resize(1);
   cells_[0] = pack(latest);
   beat_ = 0;
+  flips_ = 0;
 }
 
 std::size_t Column::find(Tick tick, std::size_t hint) const {

@@ -1,7 +1,8 @@
 // What one atom holds over time: a series of values, each from its time until the next one's.
 //
 // A value takes eight bytes: a real as it is, and anything else within the bits of a NaN. Times
-// take nothing for as long as the changes keep to a regular beat, as measurements do.
+// take nothing for as long as the changes keep to a regular beat, as measurements do. A
+// truth that only flips takes nothing but its times.
 #pragma once
 
 #include <absl/container/inlined_vector.h>
@@ -47,13 +48,15 @@ class Column {
   void forget();
 
   /// Entry 0 holds since before all time. Neighbours may be equal.
-  std::size_t size() const { return cells_.size(); }
+  std::size_t size() const { return cells_.size() + flips_; }
   /// Of an entry from 1 on.
   Tick time(std::size_t entry) const {
     return times_.empty() ? latest_ - (static_cast<Tick>(size() - 1 - entry) * beat_)
                           : times_[entry - 1];
   }
   Value value(std::size_t entry) const {
+    if (entry >= cells_.size())
+      return Value::truth(((cells_.back() + size() - 1 - entry) & 1) != 0);
     const Cell cell = cells_[entry];
     if (cell < boxed) return Value::real(std::bit_cast<double>(cell));
     return unpack(cell);
@@ -100,6 +103,9 @@ class Column {
   // An .fm trace has an atom for each value, most of them true just once.
   absl::InlinedVector<Cell, 3, HugePages<Cell>> cells_;
   std::vector<Tick, HugePages<Tick>> times_;  ///< Empty while there is a beat.
+  /// After the cells come so many entries, each the opposite of the one before. It is even, so the
+  /// last cell is always the latest value.
+  std::size_t flips_ = 0;
   Tick latest_ = 0;
   Tick beat_ = 0;
 };

@@ -52,5 +52,32 @@ TEST_CASE("a column of truths flips at the times that it is given") {
   CHECK(wrong == 0);
 }
 
+TEST_CASE("flips and other values may come in any mixture") {
+  std::mt19937_64 random(1);
+  const std::array values{Value::truth(false), Value::truth(true), Value()};
+  Column column({}, values[0]);
+  std::vector<Value> expected{values[0]};
+  while (expected.size() < 5'000) {
+    if (expected.back().is_definite() && random() % 2 == 0) {
+      std::vector<Tick> times(random() % 6);
+      for (Tick& time : times) {
+        expected.resize(expected.size() + (random() % 8), Value(expected.back()));
+        time = std::ssize(expected);
+        expected.push_back(Value::truth(expected.back().is_false()));
+      }
+      column.flip(times);
+    } else {
+      expected.resize(expected.size() + (random() % 2));
+      expected.back() = values[random() % values.size()];
+      column.set(std::ssize(expected) - 1, expected.back());
+    }
+  }
+  std::vector<Value> found;
+  for (Tick time = 0; time < std::ssize(expected); ++time) {
+    found.push_back(column.value(column.find(time)));
+  }
+  CHECK(found == expected);
+}
+
 }  // namespace
 }  // namespace ensue
