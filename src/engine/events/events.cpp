@@ -166,7 +166,19 @@ class EventEngine {
     for (const Assignment& assignment : remembered_) claims_.pin(assignment.atom);
   }
 
+  // Thousands of rules outgrow the cache. One after another, each would wait for its own memory; in
+  // short loops over all of them, the waits overlap.
+  void prefetch_woken_rules() {
+    constexpr std::size_t rules_in_cache = 512;
+    if (rules_.size() <= rules_in_cache) return;
+    using enum Stretches::Layer;
+    for (const auto layer : {own, parts, steps, expressions, operands}) {
+      for (const Stretches* rule : woken_rules_) rule->prefetch(layer);
+    }
+  }
+
   void update_rules(Tick now) {
+    prefetch_woken_rules();
     FirstError error;
     for (Stretches* rule : woken_rules_) work_ += rule->update(now, error);
     woken_rules_.clear();

@@ -65,6 +65,41 @@ std::size_t Stretches::update(Tick now, FirstError& error) {
   return world.effort() - before;
 }
 
+void Stretches::prefetch(Layer layer) const {
+  constexpr std::size_t cache_line = 64;
+  constexpr std::size_t most_tests = 4;
+  asm volatile("");  // GCC drops the calls of a function that only prefetches.
+  const auto fetch = [](const auto* thing) {
+    for (std::size_t at = 0; thing != nullptr && at < sizeof *thing; at += cache_line) {
+      __builtin_prefetch(reinterpret_cast<const char*>(thing) + at);
+    }
+  };
+  if (layer == Layer::own) return fetch(this);
+  const Join* const join = seeds_.join_for_all();
+  if (layer == Layer::parts) {
+    fetch(join);
+    fetch(&rule_.effects);
+    fetch(stretches_.data());
+    fetch(live_.data());
+    fetch(fixed_atoms_.data());
+    return fetch(scratch_.data());
+  }
+  if (join == nullptr) return;
+  const Model& model = context_.world.model();
+  for (const Step& step : std::span(join->steps).first(std::min(join->opening_tests, most_tests))) {
+    if (layer == Layer::steps) {
+      fetch(&step.literal);
+    } else if (const Expr& test = model[step.literal.formula]; layer == Layer::expressions) {
+      fetch(&test);
+    } else if (!test.operands.empty()) {
+      fetch(&model[test.operands[0]]);
+    }
+  }
+  if (layer == Layer::steps) return fetch(rule_.effects.data());
+  if (layer == Layer::expressions && !rule_.effects.empty() && rule_.effects[0].value != none)
+    fetch(&model[rule_.effects[0].value]);
+}
+
 inline void Stretches::look(Join& join, Tick now, FirstError& error) {
   World& world = context_.world;
   ++round_;
@@ -76,6 +111,7 @@ inline void Stretches::look(Join& join, Tick now, FirstError& error) {
 
 // What agrees with the seed but was not found has stopped holding.
 void Stretches::end_unseen(std::uint32_t group, Values seed, Tick now) {
+  if (live_.empty()) return;
   const auto is_stale = [&](RowId row) { return stretches_[row].seen != round_; };
   if (seed.size() == key_.size()) {
     const RowId row = rows_.find(seed);
@@ -94,11 +130,12 @@ void Stretches::hold(Tick now) {
   World& world = context_.world;
   RowId row = 0;
   bool is_new = false;
-  if (!has_one_instance_ || live_.empty()) {
+  if (!has_one_instance_ || stretches_.empty()) {
     for (std::size_t i = 0; i < key_.size(); ++i) key_values_[i] = world[key_[i]];
     std::tie(row, is_new) = rows_.insert(key_values_);
-    if (is_new) add(row);
   }
+  if (has_one_instance_) is_new = live_.empty();
+  if (is_new) add(row);
   Stretch& stretch = stretches_[row];
   stretch.seen = round_;
   if (!carried_.empty()) {
@@ -137,7 +174,10 @@ inline void Stretches::follow(Stretch& stretch, Tick now, bool is_new) {
     }
     if (atom.row == none) {
       atom = context_.claims.atom(effect.state, arguments_);
-      if (effect.guard == none && world.is_fixed(effect.state, effect.arguments)) fixed[-1] = atom;
+      if (effect.guard == none && world.never_vary(effect.state, effect.arguments)) {
+        context_.claims.pin(atom);  // For good, so that it need never be looked up again.
+        fixed[-1] = atom;
+      }
     }
     scratch_.push_back({atom, value});
   }
@@ -200,7 +240,7 @@ void Stretches::remove(RowId row, Tick now) {
   live_[place] = live_.back();
   stretches_[live_[place]].place = place;
   live_.pop_back();
-  rows_.remove(row);
+  if (!has_one_instance_) rows_.remove(row);
 }
 
 }  // namespace ensue

@@ -28,6 +28,10 @@ class Stretches {
   /// that was.
   std::size_t update(Tick now, FirstError& error);
 
+  /// What `update` reads, by how many pointers lead there.
+  enum class Layer : std::uint8_t { own, parts, steps, expressions, operands };
+  void prefetch(Layer layer) const;
+
  private:
   struct Stretch {
     FiringId firing;
@@ -68,7 +72,7 @@ class Stretches {
   Tick e_, f_, g_, h_;
   /// Whether the effects can change while the antecedent goes on holding.
   bool effects_vary_;
-  bool has_one_instance_;
+  bool has_one_instance_;  ///< If so, its row stays when it stops holding.
   /// By effect: the atom that it always sets, once that is known.
   std::vector<AtomId> fixed_atoms_;
   Rows rows_;

@@ -87,7 +87,9 @@ class World final : public Evaluator {
   Value outcome(const Effect& effect, Tuple& arguments);
   /// The same, for an effect without a guard whose atom is known to be a fixed one.
   Value value_given(const Effect& effect);
-  /// Whether these arguments give the same atom under all bindings, and its row is there for good.
+  /// Whether these arguments give the same atom under all bindings.
+  bool never_vary(StateId state, std::span<const ExprId> arguments) const;
+  /// And whether its row is there for good.
   bool is_fixed(StateId state, std::span<const ExprId> arguments) const {
     return relations_[state].rows().is_small() && never_vary(state, arguments);
   }
@@ -97,7 +99,6 @@ class World final : public Evaluator {
 
   Value consult(ExprId id) override;
   bool match_compound(const Match& match, Value value);
-  bool never_vary(StateId state, std::span<const ExprId> arguments) const;
   Value read(ExprId id);
   Join& join_of(ExprId binder);
   Value quantify(ExprId id);
