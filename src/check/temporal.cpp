@@ -48,26 +48,34 @@ std::optional<Signal> Judge::signal_of_column(const Formula& leaf, Period span) 
     outcomes[i] = grade_of(apply(node, leaf.expr, order, Value::integer(0)), leaf.sense);
   }
   const double threshold = limit.as_real();
-  const auto grade_at = [&](std::size_t entry, const auto& time) {
-    const Value held = column->value(entry);
-    if (!compares && held.is(Kind::truth)) return outcomes[held.is_true() ? 1 : 0];
-    if (held.is_number() && std::isfinite(held.as_real())) {
-      const double x = held.as_real();
-      return outcomes[static_cast<std::size_t>(x >= threshold) + (x > threshold)];
-    }
+  // Kept out of the loop, so that all else in it can be inlined.
+  const auto evaluate_at = [&](Position time) __attribute__((noinline, cold)) {
     const Restorer restorer(here);
-    here = {time(), nullptr, here.run};
+    here = {time, nullptr, here.run};
     return grade(leaf);
   };
+  const auto grade_at =
+      [&evaluate_at, column, compares, outcomes, threshold](std::size_t entry, Position time)
+          __attribute__((always_inline, flatten)) {
+            const Value held = column->value(entry);
+            if (!compares && held.is(Kind::truth)) return outcomes[held.is_true() ? 1 : 0];
+            if (held.is_number() && std::isfinite(held.as_real())) {
+              const double x = held.as_real();
+              return outcomes[static_cast<std::size_t>(x >= threshold) + (x > threshold)];
+            }
+            return evaluate_at(time);
+          };
   const View& seen = view();
   const std::size_t first = column->find(seen.tick_at(span.from));
   const std::size_t last = column->find(seen.tick_at(span.to - 1), first);
   Signal result;
-  result.add(span.from, grade_at(first, [&] { return span.from; }));
-  result.add_each(first + 1, last + 1, [&](std::size_t entry) {
-    const Position time = column->time(entry) * seen.scale;
-    return std::pair(time, grade_at(entry, [&] { return time; }));
-  });
+  result.add(span.from, grade_at(first, span.from));
+  result.add_each(first + 1, last + 1,
+                  [column, scale = seen.scale, grade_at](std::size_t entry)
+                      __attribute__((flatten)) {
+                        const Position time = column->time(entry) * scale;
+                        return std::pair(time, grade_at(entry, time));
+                      });
   return result;
 }
 

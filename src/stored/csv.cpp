@@ -213,12 +213,24 @@ class CsvReader {
     Tick* end = flips_.data();
     const std::string_view opening = cells[first];
     char before = opening == "1" ? '1' : '0';
-    for (std::size_t row = first; row < last; ++row) {
-      const std::string_view text = cells[row];
-      if (text.size() != 1 || (text[0] | 1) != '1') return false;
+    unsigned strays = 0;
+    const auto take = [&](std::size_t row, char letter) {
+      strays |= static_cast<unsigned char>(letter) ^ '0';
       *end = ticks[row];
-      end += static_cast<std::size_t>(std::exchange(before, text[0]) != text[0]);
+      end += (std::exchange(before, letter) ^ letter) & 1;
+    };
+    if (opening.size() != 1) return false;
+    if (cells.row_length != 0) {
+#pragma GCC unroll 4
+      for (std::size_t row = first; row < last; ++row) {
+        take(row, *(opening.data() + ((row - first) * cells.row_length)));
+      }
+    } else {
+      for (std::size_t row = first; row < last; ++row) {
+        take(row, cells[row].size() == 1 ? cells[row][0] : '?');
+      }
     }
+    if (strays > 1) return false;
     column.set(ticks[first], Value::truth(opening == "1"));
     column.flip({flips_.data(), end});
     return true;

@@ -49,19 +49,17 @@ std::uint64_t marks_at(const char* text, char separator) {
 // For at least how many bytes, of at most `room`, the text has the same marks as `distance` bytes
 // earlier. Here `#` is one too, since it may begin a comment.
 std::size_t same_marks(const char* text, std::size_t distance, std::size_t room, char separator) {
-  using Bytes [[gnu::vector_size(16)]] = unsigned char;
-  const auto marks = [&](const char* at) {
-    Bytes bytes;
-    std::memcpy(&bytes, at, sizeof bytes);
-    const Bytes text_mark = Bytes{} + static_cast<unsigned char>('#' + 1);
-    return (bytes < text_mark ? bytes : text_mark) ^
-           std::bit_cast<Bytes>(bytes == static_cast<unsigned char>(separator));
+  const auto mark = [separator](char c) -> std::uint8_t {
+    return std::min<std::uint8_t>(c, '#' + 1) ^ (c == separator ? 0xFF : 0);
   };
   for (std::size_t at = 0; at < room; at += stride) {
-    Bytes differences{};
+    std::array<std::uint8_t, 16> differences{};
 #pragma GCC unroll 4
-    for (std::size_t i = at; i < at + stride; i += sizeof(Bytes)) {
-      differences |= marks(text + i) ^ marks(text + i - distance);
+    for (std::size_t part = 0; part < stride; part += differences.size()) {
+      const char* const next = text + at + part;
+      for (std::size_t i = 0; i < differences.size(); ++i) {
+        differences[i] |= mark(next[i]) ^ mark((next - distance)[i]);
+      }
     }
     const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(differences);
     if ((halves[0] | halves[1]) != 0) return at;
@@ -168,6 +166,7 @@ std::optional<std::size_t> Table::find(std::string_view name) const {
 
 std::size_t Table::next_batch() {
   row_ = rows_ = row_length_ = 0;
+  if (file_ && unread().find_first_of("\r\n") == std::string_view::npos) refill();
   split_plain(1);
   if (rows_ == 1 && repeat_row()) return rows_;
   do {
