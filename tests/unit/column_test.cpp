@@ -73,6 +73,7 @@ TEST_CASE("flips and other values may come in any mixture") {
     }
   }
   std::vector<Value> found;
+  found.reserve(expected.size());
   for (Tick time = 0; time < std::ssize(expected); ++time) {
     found.push_back(column.value(column.find(time)));
   }
