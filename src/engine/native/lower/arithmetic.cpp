@@ -177,6 +177,12 @@ NodeId Algebra::modulo_of_reals(NodeId x, NodeId y, NodeId guard) {
       divisor.lowest != std::floor(divisor.lowest)) {
     return call(real_modulo, guard, {x, y});
   }
+  // As in `time mod 24`. Outside vectors, whole numbers need no division at all.
+  if (const Node dividend = (*this)[x];
+      dividend.code == Code::to_real && dividend.scope == root && bounds(x).is_exact()) {
+    const NodeId whole = integer(static_cast<std::int64_t>(divisor.lowest));
+    return make(Code::to_real, modulo_of_integers(dividend.operands[0], whole).value);
+  }
   const NodeId times = make(Code::floor, make(Code::divide, x, y));
   const NodeId rest = make(Code::subtract, x, make(Code::multiply, times, y));
   const NodeId usual = select(less(rest, real(0)), make(Code::add, rest, y), rest);
