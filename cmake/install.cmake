@@ -7,7 +7,7 @@ install(TARGETS ensue RUNTIME DESTINATION bin)
 install(TARGETS ${plugins} LIBRARY DESTINATION lib/ensue)
 install(DIRECTORY models DESTINATION share/ensue)
 install(DIRECTORY docs DESTINATION share/doc/ensue)
-install(FILES README.md CHANGELOG.md DESTINATION share/doc/ensue OPTIONAL)
+install(FILES README.md DESTINATION share/doc/ensue)
 
 install(TARGETS ensue_api EXPORT ensue LIBRARY DESTINATION lib)
 install(FILES src/api/ensue.hpp DESTINATION include/ensue)
