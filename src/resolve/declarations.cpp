@@ -191,14 +191,15 @@ void read_time_line(Context& context, const Overrides& overrides) {
   check_time_line(model, end_span);
 }
 
-// `param dt = 0.1` with `time step dt` is natural, but the two must never part.
+// `param dt = 0.1` with `time step dt` is natural, but the two must never part. In backquotes it is
+// a name like any other.
 void check_step(Context& context) {
   context.need(context.step);
   if (!context.declares("dt", Tag::parameter)) return;
   const Node& name = context.find("dt")->statement()[0];
-  if (constant_time(context, name) != context.model.step) {
+  if (!name.backquoted && constant_time(context, name) != context.model.step) {
     throw Error(name.span, fmt::format("`dt` is the step, which is {}", context.model.step.text()),
-                "to make the parameter the step, write `step dt` in the `time` statement");
+                "write `step dt` in the `time` statement, or put the name in backquotes here");
   }
 }
 

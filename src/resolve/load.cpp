@@ -6,7 +6,7 @@
 #include "resolve/clauses.hpp"
 #include "resolve/declarations.hpp"
 #include "resolve/patterns.hpp"
-#include "resolve/warnings.hpp"
+#include "resolve/unproduced.hpp"
 
 namespace ensue {
 namespace resolve {
@@ -62,7 +62,10 @@ Loaded load(Sources& sources, const std::string& path, const Overrides& override
   tidy(context.errors);
   throw_if_errors(context.errors);
   // Where nothing happens, the states are the columns of a stored trace.
-  if (context.claims.empty() || !is_static(model)) warn_of_unproduced(model, reads, program.file);
+  if (context.claims.empty() || !is_static(model)) {
+    warn_of_unproduced(model, reads, program.file,
+                       "set it in a rule, a `fact`, an `input` or `initially`");
+  }
   tidy(model.warnings);
   std::vector<bool> shaping;
   for (const ParameterSource& source : context.parameters) {

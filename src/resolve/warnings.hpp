@@ -7,11 +7,16 @@
 
 namespace ensue::resolve {
 
+/// Each guess reads every name, so a model that is full of warnings gets only the first few.
+inline constexpr std::size_t warnings_with_guesses = 100;
+
+inline void warn(Model& model, Span span, std::string message, std::string suggestion) {
+  model.warnings.push_back(
+      {span, std::move(message), std::move(suggestion), {}, Severity::warning});
+}
+
 /// Warns of each variable that is used once, unless it is exempt or starts with `_`. If nothing
 /// could bind it either, that is an Error.
 void check_variables(Draft& draft, std::span<const VariableId> exempt = {});
-
-/// Warns of states and `term` patterns that are read, but that nothing can produce.
-void warn_of_unproduced(Model& model, std::span<const ExprId> reads, FileId outermost);
 
 }  // namespace ensue::resolve

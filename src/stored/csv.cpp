@@ -80,9 +80,9 @@ std::vector<Value> with_value_places(Value term, Terms& terms) {
 }
 
 // A name in another encoding names no state, so its column is passed over like any other.
-Value term_if_readable(std::string_view name, Terms& terms) {
+Value term_if_readable(std::string_view name, Terms& terms, Numbers numbers = Numbers::canonical) {
   try {
-    return term_from_text(name, terms);
+    return term_from_text(name, terms, numbers);
   } catch (const Error&) {
     return {};
   }
@@ -123,6 +123,8 @@ class CsvReader {
       }
     }
     times->finish(model_);
+    for (Recording& recording : recordings)
+      unite_twins(recording, model_.terms, table_.header_span());
     return recordings;
   }
 
@@ -163,7 +165,9 @@ class CsvReader {
     absl::flat_hash_set<Value, ValueHash> chosen;
     for (std::size_t i = 0; i < all.size(); ++i) {
       if (!readings[i]) continue;
-      if (!chosen.insert(all[i].atom).second) {
+      const Value written = term_if_readable(table_.names()[i], model_.terms, Numbers::as_written);
+      if (!chosen.insert(written == canonical_term(written, model_.terms) ? all[i].atom : written)
+               .second) {
         throw Error(all[i].span, fmt::format("two columns are named `{}`", table_.names()[i]));
       }
       columns_.push_back(i);

@@ -239,6 +239,7 @@ class JsonReader {
       latest = tick;
       if (readings_[atom]) result.series[series_of[atom]].column.set(tick, checked(cell, atom));
     }
+    unite_twins(result, model_.terms, {});
     return result;
   }
 

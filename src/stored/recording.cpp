@@ -1,5 +1,6 @@
 #include "stored/recording.hpp"
 
+#include <absl/container/flat_hash_map.h>
 #include <absl/container/inlined_vector.h>
 #include <fmt/core.h>
 
@@ -66,7 +67,51 @@ void add_values(const Column& column, Value form, Value place, legacy::History& 
       });
 }
 
+// Unknown says least, then false.
+int weight(Value cell) {
+  if (!cell.is_definite()) return 0;
+  return as_truth(canonical(cell)) == Value::truth(false) ? 1 : 2;
+}
+
+Column united(const Column& a, const Column& b, const Terms& terms, Span place) {
+  const auto either = [&](Value x, Value y) {
+    if (weight(x) + weight(y) == 4 && canonical(x) != canonical(y)) {
+      throw Error(place, fmt::format("`{}` is in this trace twice, with the values {} and {}",
+                                     terms.text(a.atom()), terms.text(x), terms.text(y)));
+    }
+    return weight(x) < weight(y) ? y : x;
+  };
+  const auto end_of = [](const Column& column, std::size_t entry) {
+    return entry + 1 < column.size() ? column.time(entry + 1) : never;
+  };
+  Column both(a.atom(), either(a.value(0), b.value(0)));
+  std::size_t i = 0;
+  std::size_t j = 0;
+  for (Tick now = 0; (now = std::min(end_of(a, i), end_of(b, j))) != never;) {
+    i = a.find(now, i);
+    j = b.find(now, j);
+    both.set(now, either(a.value(i), b.value(j)));
+  }
+  return both;
+}
+
 }  // namespace
+
+void unite_twins(Recording& recording, const Terms& terms, Span place) {
+  absl::flat_hash_map<Value, std::size_t, ValueHash> positions;
+  std::vector<Recording::Series> distinct;
+  distinct.reserve(recording.series.size());
+  for (Recording::Series& series : recording.series) {
+    const auto [known, is_new] = positions.try_emplace(series.column.atom(), distinct.size());
+    if (is_new) {
+      distinct.push_back(std::move(series));
+    } else {
+      Column& twin = distinct[known->second].column;
+      twin = united(twin, series.column, terms, place);
+    }
+  }
+  recording.series = std::move(distinct);
+}
 
 TraceFormat trace_format(const std::string& path, Span named_at) {
   const std::string ending = std::filesystem::path(path).extension();

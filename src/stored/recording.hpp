@@ -72,6 +72,10 @@ std::vector<Recording> read_csv(Sources& sources, const std::string& path, Span 
 std::vector<Recording> read_json(Sources& sources, const std::string& path, Span named_at,
                                  const Model& model, ColumnChooser& chooser);
 
+/// An old model may have both `p(1)` and `p(1.0)`. Read from a table they are one atom, which is
+/// true where either is. Throws an Error at `place` if the two have different values at once.
+void unite_twins(Recording& recording, const Terms& terms, Span place);
+
 /// With every number in its one spelling, as a table gives it.
 Value canonical_term(Value term, Terms& terms);
 

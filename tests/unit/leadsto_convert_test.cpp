@@ -1,6 +1,7 @@
 // The converter checks its own work, so these tests go the user's way instead: through the commands
 // and their files. In tests/leadsto/convert, each .ens is what its .lt must become.
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include "support/leadsto.hpp"
 #include "support/program.hpp"
@@ -72,6 +73,34 @@ TEST_CASE("a converted model reads as it should, and has the same trace under an
     std::string saved;
     for (const std::string& line : split(text, '\n')) saved += line + "\r\n";
     CHECK(converted(saved).out == ens);
+  }
+}
+
+TEST_CASE("a constant dt can be set after conversion, whether or not it is the step") {
+  for (const std::string value : {"0.25", "1", "2"}) {
+    for (const std::string step : {"1", "dt"}) {
+      const std::string text = fmt::format(
+          "end_time(9). constant(dt, {0}). interval(0, {1}, x(8)).\n"
+          "leadsto([v:real], x(v), x(v + dt), efgh(0, 0, {1}, {1})).",
+          value, step);
+      const Reply outcome = converted(text);
+      REQUIRE_MESSAGE(outcome.status == 0, outcome.err);
+      check_same_trace(text, outcome.out, {"--set", "dt=0.5"});
+    }
+  }
+}
+
+TEST_CASE("atoms that differ only as 1 and 1.0 are one in every stored trace") {
+  const ScratchFolder folder;
+  const std::string old =
+      folder.write("old.lt", "interval(0, 2, p(1)). interval(4, 6, p(1.0)). interval(3, 5, p(2)).");
+  REQUIRE(run_ensue({"convert", old, "-o", folder / "new.ens"}).status == 0);
+  for (const std::string name : {"old.csv", "old.json"}) {
+    const std::string other = folder / ("new" + name.substr(3));
+    REQUIRE(run_ensue({"run", old, "-o", folder / name}).status == 0);
+    REQUIRE(run_ensue({"run", folder / "new.ens", "-o", other}).status == 0);
+    const Reply outcome = run_ensue({"diff", folder / name, other});
+    CHECK_MESSAGE(outcome.status == 0, outcome.out, outcome.err);
   }
 }
 

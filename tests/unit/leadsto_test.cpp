@@ -167,5 +167,31 @@ TEST_CASE("an override replaces a constant, also in what is computed from it") {
   CHECK(ranges_of(text, {.end = "1"}) == Lines{"p(4) true 0 1"});
 }
 
+TEST_CASE("an antecedent that nothing can make true gets a warning") {
+  const auto warnings_of = [](const std::string& antecedent, const std::string& more = "") {
+    Sources sources;
+    sources.add("m.lt",
+                "sortdef(agent, [ann, bob]). interval(0, 1, and(rain, not(sun))).\n"
+                "interval([a:agent], 0, 1, knows(a, wet(street))).\n" +
+                    more + "leadsto(" + antecedent + ", done, standard).");
+    std::string text;
+    for (const Diagnostic& warning : legacy::load_lt(sources, "m.lt").warnings) {
+      text += warning.message + " (" + warning.suggestion + ")";
+    }
+    return text;
+  };
+  CHECK(warnings_of("and(rain, not(sun), knows(bob, wet(street)))") == "");
+  CHECK(warnings_of("rian") == "`rian` is read, but nothing sets it (did you mean `rain`?)");
+  CHECK(warnings_of("not(rian)") == warnings_of("rian"));
+  CHECK(warnings_of("sun").starts_with("`sun` is read, but nothing makes it true"));
+  CHECK(warnings_of("knows(ann)").ends_with("(where it is set, it has 2 arguments)"));
+  CHECK(warnings_of("knows(anne, wet(street))") ==
+        "nothing sets `knows` with `anne` in this place (did you mean `ann`?)");
+  CHECK(warnings_of("knows(ann, wet(stret))").ends_with("(did you mean `street`?)"));
+  const std::string family = "model(m(who:agent)). interval(0, 1, awake(who)).\n";
+  CHECK(warnings_of("awake(bob)", family) == "");
+  CHECK(warnings_of("awake(bobb)", family) != "");
+}
+
 }  // namespace
 }  // namespace ensue::testing

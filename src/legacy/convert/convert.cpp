@@ -39,7 +39,6 @@ class Conversion {
         infer_states(outline_, glossary_, file_.runs.front().model, original_, trusts_run);
     const Context context{file_, glossary_, outline_, states, original_, trusts_run};
     Contents contents{preamble_of(context), states.declarations, {}, show_statement(context)};
-    std::ranges::copy(glossary_.declarations(), std::back_inserter(contents.passages));
     for (Passage& statement : statements_of(context)) {
       contents.first_use = std::min(contents.first_use, statement.span);
       contents.passages.push_back(std::move(statement));

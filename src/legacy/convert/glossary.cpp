@@ -85,10 +85,20 @@ void Glossary::declare_parameters() {
   }
   Scope scope;
   for (const auto& [constant, span] : numbers) {
-    declarations_.push_back(
-        {span, fmt::format("param {} = {}", parameters_.at(constant->name.name).name,
-                           arithmetic_text(resolve(expand(constant->value), scope)))});
+    values_.emplace_back(parameters_.at(constant->name.name).name,
+                         Passage{span, arithmetic_text(resolve(expand(constant->value), scope))});
   }
+}
+
+std::vector<Passage> Glossary::declarations(const Term& step) const {
+  std::vector<Passage> all = sort_declarations_;
+  for (const auto& [name, value] : values_) {
+    // Many old models have a `dt` that is only a factor. Without backquotes it must be the step.
+    const bool poses_as_step = name == "dt" && step.name != name;
+    all.push_back(
+        {value.span, fmt::format("param {} = {}", poses_as_step ? "`dt`" : name, value.text)});
+  }
+  return all;
 }
 
 // A sort that nothing uses is kept too, unless it could not be used.
@@ -152,7 +162,7 @@ SortText Glossary::sort(const Term& name, Scope& scope) {
   Span span;
   const std::string definition = definition_of(key, id, span);
   const SortText named{claim(camel_case(key.is_name() ? key.name : text_of(key)), taken_), id};
-  declarations_.push_back({span, wrapped("sort " + named.text + " = " + definition, "  ")});
+  sort_declarations_.push_back({span, wrapped("sort " + named.text + " = " + definition, "  ")});
   sorts_by_name_[text_of(key)] = named_sorts_.size();
   return named_sorts_.emplace_back(named);
 }

@@ -68,7 +68,8 @@ class Glossary {
   Vocabulary& words() { return words_; }
   std::set<std::string>& taken() { return taken_; }
   const std::vector<SortText>& named_sorts() const { return named_sorts_; }
-  const std::vector<Passage>& declarations() const { return declarations_; }
+  /// Of the parameters and sorts, in a model with this resolved term as its step.
+  std::vector<Passage> declarations(const Term& step) const;
 
  private:
   void take_names(const Model& model);
@@ -89,7 +90,8 @@ class Glossary {
   std::vector<SortText> named_sorts_;
   std::set<std::string> taken_;
   std::set<std::string> elements_;
-  std::vector<Passage> declarations_;
+  std::vector<std::pair<std::string, Passage>> values_;  ///< By the parameter's new name.
+  std::vector<Passage> sort_declarations_;
 };
 
 }  // namespace ensue::legacy::convert

@@ -278,10 +278,11 @@ std::vector<Passage> preamble_of(const Context& context) {
     if (!entry) return otherwise.text();
     return arithmetic_text(context.glossary.resolve(context.glossary.expand((*entry)[0]), scope));
   };
+  const Term step = step_term(context);
   std::vector<Passage> passages{
       {model.time_span,
        fmt::format("time from {} to {} step {}", value(entries.start_time, model.start),
-                   value(entries.end_time, model.end), arithmetic_text(step_term(context)))}};
+                   value(entries.end_time, model.end), arithmetic_text(step))}};
   if (const std::optional<Term>& lambda = entries.global_lambda) {
     passages.push_back({lambda->span, "delay lambda " + value(lambda, 0)});
   }
@@ -289,6 +290,7 @@ std::vector<Passage> preamble_of(const Context& context) {
       std::array{&entries.rules, &entries.intervals, &entries.constants},
       [](const std::vector<Term>* all) { return std::ranges::any_of(*all, truncates); });
   if (needs_truncate) passages.push_back({{}, std::string(truncate_function)});
+  std::ranges::move(context.glossary.declarations(step), std::back_inserter(passages));
   return passages;
 }
 

@@ -16,7 +16,7 @@ struct Context {
   bool trusts_run;
 };
 
-/// `time`, `delay lambda` and the functions that the language lacks.
+/// `time`, `delay lambda`, the functions that the language lacks, the parameters and the sorts.
 std::vector<Passage> preamble_of(const Context& context);
 /// Throws an Error for a rule that would mean something else.
 std::vector<Passage> statements_of(const Context& context);

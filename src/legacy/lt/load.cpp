@@ -13,6 +13,7 @@
 #include "legacy/lt/display.hpp"
 #include "legacy/prolog/reader.hpp"
 #include "legacy/prolog/text.hpp"
+#include "resolve/unproduced.hpp"
 
 namespace ensue::legacy {
 namespace {
@@ -50,13 +51,13 @@ Time natural_step(const Model& model) {
 
 class Loader {
  public:
-  Loader(Sources& sources, const std::string& path, const Overrides& overrides) {
-    const FileId file = sources.read(path);
-    const std::string& text = sources[file].text;
+  Loader(Sources& sources, const std::string& path, const Overrides& overrides)
+      : id_(sources.read(path)) {
+    const std::string& text = sources[id_].text;
     for (std::size_t at = text.find('\n'); at != std::string::npos; at = text.find('\n', at + 1)) {
       line_ends_.push_back(at);
     }
-    file_ = read_specification(sources, file, diagnostics_);
+    file_ = read_specification(sources, id_, diagnostics_);
     // Entries that were lost would only make the others look wrong.
     throw_if_errors(diagnostics_);
     rule_names_ = rule_names(file_.rules);
@@ -70,6 +71,8 @@ class Loader {
     } else {
       attempt(file_.model->span, diagnostics_, [&] { add_combinations(runs); });
     }
+    tidy_diagnostics();
+    std::ranges::move(*unproduced_, std::back_inserter(diagnostics_));
     tidy_diagnostics();
     return {std::move(name), std::move(file_), std::move(runs), std::move(*first_constants_),
             std::move(diagnostics_)};
@@ -183,7 +186,25 @@ class Loader {
     model.step = natural_step(model);
     model.shown = Display(file_.hints, model.terms).shown;
     std::ranges::move(std::exchange(model.warnings, {}), std::back_inserter(diagnostics_));
+    find_unproduced(model);
     return model;
+  }
+
+  // What one run of a family lacks, another may have been written for.
+  void find_unproduced(Model& model) {
+    if (unproduced_ && unproduced_->empty()) return;
+    std::vector<ExprId> reads;
+    for (ExprId id = 0; id < model.exprs.size(); ++id) {
+      if (model[id].op == Op::holds) reads.push_back(id);
+    }
+    resolve::warn_of_unproduced(model, reads, id_,
+                                "set it in an `interval`, or in the consequent of a rule");
+    Diagnostics found = std::exchange(model.warnings, {});
+    std::ranges::sort(found, {}, &Diagnostic::span);
+    if (!unproduced_) unproduced_ = found;
+    std::erase_if(*unproduced_, [&](const Diagnostic& warning) {
+      return !std::ranges::binary_search(found, warning.span, {}, &Diagnostic::span);
+    });
   }
 
   // Constants that are numbers, and whatever was chosen from outside.
@@ -239,7 +260,9 @@ class Loader {
     return lambda;
   }
 
+  FileId id_;
   Diagnostics diagnostics_;
+  std::optional<Diagnostics> unproduced_;  ///< The warnings that all runs so far have given.
   Specification file_;
   std::vector<std::size_t> line_ends_;
   std::vector<std::string> rule_names_;
