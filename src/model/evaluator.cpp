@@ -192,6 +192,8 @@ Diagnostic describe(const Model& model, Value failure) {
     case Fault::not_a_number: return say(fmt::format("`{}` is not a number", text));
     case Fault::not_an_integer:
       return say(fmt::format("{} is not an integer", model.terms.text(culprit)));
+    case Fault::not_a_deviation:
+      return say(fmt::format("a standard deviation cannot be negative, but this is {}", text));
     case Fault::not_a_probability:
       return say(fmt::format("a probability, or their sum, is {}: outside 0 to 1", text));
     case Fault::outside_sort: return say(fmt::format("`{}` is outside its sort", text));

@@ -54,6 +54,7 @@ enum class Op : std::uint8_t {
   to_real,
   finite,       ///< Its operand, unless that is NaN or infinite.
   canonical,    ///< The same, in its one spelling. Terms pass through both.
+  deviation,    ///< Its operand, unless that is negative.
   probability,  ///< Its operand, unless that is outside [0, 1] by more than rounding.
 
   less,

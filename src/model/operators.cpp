@@ -72,6 +72,7 @@ Value apply_to_reals(const Expr& node, ExprId where, Value a, Value b) {
       return Value::real(function.arity() == 1 ? function.unary(x) : function.binary(x, y));
     }
     case Op::to_real: return Value::real(x);
+    case Op::deviation: return x < 0 ? Value::fault(Fault::not_a_deviation, where, a) : a;
     case Op::probability:
       return x >= 0 && x <= 1 + probability_slack
                  ? a

@@ -32,6 +32,7 @@ enum class Fault : std::uint8_t {
   division_by_zero,
   not_a_number,
   not_an_integer,
+  not_a_deviation,
   not_a_probability,
   outside_sort,
 };

@@ -159,6 +159,7 @@ class Draft {
   std::vector<std::string> built_in_names() const;
   DraftId built_in_value(const Node& node);
   DraftId built_in_call(const Node& call, Scope& scope, Want want);
+  DraftId drawn(const Node& call, Op op, const std::vector<DraftId>& x, Scope& scope);
   DraftId aggregate(const Node& call, Scope& scope);
 
   /// A function that is only being checked may yet be called from a property.

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <numbers>
 
 #include "model/functions.hpp"
@@ -194,17 +195,37 @@ DraftId Draft::built_in_call(const Node& call, Scope& scope, Want want) {
 
   const Op op = find_in(functions, call.text)->op;
   if (call.text == "clip") x = {add(Op::maximum, {x[0], x[1]}, span), x[2]};
-  if (call.text == "chance") {
-    return add(Op::less, {draw(op, scope, span), add(Op::probability, x, call[0].span)}, span);
-  }
-  if (is_draw(op)) {
-    const DraftId scale = op == Op::draw ? add(Op::subtract, {x[1], x[0]}, span) : x[1];
-    return add(Op::add, {x[0], add(Op::multiply, {scale, draw(op, scope, span)}, span)}, span);
-  }
+  if (is_draw(op)) return drawn(call, op, x, scope);
   if (x.size() == 1) return add(op, x, span);
   DraftId result = x[0];
   for (std::size_t i = 1; i < x.size(); ++i) result = add(op, {result, x[i]}, span);
   return result;
+}
+
+DraftId Draft::drawn(const Node& call, Op op, const std::vector<DraftId>& x, Scope& scope) {
+  const Span span = call.span;
+  // Only numbers that are written in the call are judged here, since the branch may not be taken
+  // for others. Those count as NaN.
+  const auto written = [&](std::size_t i) {
+    const Node& digits = call[i].is(Tag::negate) ? call[i][0] : call[i];
+    const Value number = nodes_[x[i]].constant;
+    return digits.is(Tag::number) && number.is_number() ? number.as_real() : std::nan("");
+  };
+  if (call.text == "chance") {
+    if (written(0) < 0 || written(0) > 1) {
+      throw Error(call[0].span, "this probability is outside 0 to 1");
+    }
+    return add(Op::less, {draw(op, scope, span), add(Op::probability, x, call[0].span)}, span);
+  }
+  if (op == Op::draw && written(1) < written(0)) {
+    throw Error(span, "this range ends before it starts", "write `uniform(LOWEST, HIGHEST)`");
+  }
+  if (op == Op::normal_draw && written(1) < 0) {
+    throw Error(call[1].span, "a standard deviation cannot be negative");
+  }
+  const DraftId scale = op == Op::draw ? add(Op::subtract, {x[1], x[0]}, span)
+                                       : add(Op::deviation, {x[1]}, call[1].span);
+  return add(Op::add, {x[0], add(Op::multiply, {scale, draw(op, scope, span)}, span)}, span);
 }
 
 DraftId Draft::aggregate(const Node& call, Scope& scope) {

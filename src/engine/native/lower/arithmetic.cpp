@@ -104,7 +104,8 @@ Lowered Algebra::on_integers(const Expr& node, NodeId m, NodeId n, NodeId guard)
   }
   if (node.op >= Op::less) return {Type::truth, compared(node.op, m, n)};
   Lowered result = on_reals(node, make(Code::to_real, m), make(Code::to_real, n), guard);
-  return node.op == Op::probability ? Lowered{Type::integer, m, no, no, result.fault} : result;
+  const bool only_checks = node.op == Op::deviation || node.op == Op::probability;
+  return only_checks ? Lowered{Type::integer, m, no, no, result.fault} : result;
 }
 
 Lowered Algebra::on_reals(const Expr& node, NodeId x, NodeId y, NodeId guard) {
@@ -133,6 +134,7 @@ Lowered Algebra::on_reals(const Expr& node, NodeId x, NodeId y, NodeId guard) {
     case Op::truncate: return whole(Code::truncate, x);
     case Op::call: return plain(function(real_functions()[node.ref], x, y, guard));
     case Op::to_real: return plain(x);
+    case Op::deviation: return plain(x, less(x, real(0)));
     case Op::probability:
       return plain(x, flip(both(at_most(real(0), x), at_most(x, real(1 + probability_slack)))));
     case Op::finite:
