@@ -62,7 +62,8 @@ set_target_properties(ensue_library PROPERTIES
 if(ENSUE_SANITIZE)
   # Not the plug-ins, since the inline code of LLVM must agree with its library.
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_compile_options(ensue_library PUBLIC ${sanitizers} PRIVATE -fsanitize=fuzzer-no-link)
+  # Without inlining, the fuzzer would spend its time counting the calls of small templates.
+  target_compile_options(ensue_library PUBLIC ${sanitizers} PRIVATE -fsanitize=fuzzer-no-link -O1)
   # These checks sit at every use of a pointer, and the address sanitizer finds most of the same.
   target_compile_options(ensue_library PUBLIC -fno-sanitize=vptr,null,alignment -gline-tables-only)
   target_link_options(ensue_library PUBLIC ${sanitizers})

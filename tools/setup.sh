@@ -65,8 +65,7 @@ build() (
     sed -u -E '/^ninja: (Entering directory|no work to do)|Re-checking globbed/d' >&2
 )
 
-# build_sanitized TARGET: the same with the sanitizers, in a folder of its own. It is not optimised,
-# since that would take longer than it saves.
+# build_sanitized TARGET: the same with the sanitizers, in a folder of its own.
 build_sanitized() (
   install_packages clang-19 libclang-rt-19-dev llvm-19
   build_folder=$root/build-sanitized
