@@ -76,10 +76,11 @@ std::vector<Tuple> Firings::instances(const Setter& setter, const Goal& goal, Ti
   past_.visit(clause, tick);
   if (setter.kind == ClauseKind::setting && setter.setting().loaded) {
     const Tuple known = world_.values_of(clause.variables);
-    const Values rows = setter.setting().rows;
-    for (std::size_t first = 0; first < rows.size(); first += known.size()) {
-      const Values row = rows.subspan(first, known.size());
-      if (agrees(known, row)) found.emplace_back(row.begin(), row.end());
+    const LoadedRows& rows = setter.setting().rows;
+    Tuple cells = known;
+    for (std::size_t row = 0; row < rows.size; ++row) {
+      for (std::size_t i = 0; i < cells.size(); ++i) cells[i] = rows.at(model_.sorts, row, i);
+      if (agrees(known, cells)) found.push_back(cells);
     }
     return found;
   }

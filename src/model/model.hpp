@@ -8,6 +8,7 @@
 
 #include "base/diagnostic.hpp"
 #include "model/expr.hpp"
+#include "model/loaded_rows.hpp"
 #include "model/pattern.hpp"
 #include "model/time.hpp"
 
@@ -115,9 +116,9 @@ struct Setting : Clause {
   ExprId period = none;
 
   /// Whether it comes from a table. Its condition is then true, and its variables take the values
-  /// in `rows`, one row after another. Those are canonical, and lie in the variables' sorts.
+  /// in `rows`, which has a column for each.
   bool loaded = false;
-  std::vector<Value> rows = {};
+  LoadedRows rows = {};
 };
 
 /// What a command changes in a model from outside, as the user typed it.

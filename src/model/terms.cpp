@@ -28,11 +28,17 @@ std::string number_text(Value number) {
   return fmt::to_string(number.as_real() + 0.0);
 }
 
-Symbol Terms::symbol(std::string_view text) {
-  const auto [entry, is_new] =
-      symbol_ids_.try_emplace(std::string(text), static_cast<Symbol>(symbols_.size()));
+Terms::Spelt& Terms::spelt(std::string_view text) {
+  const auto [entry, is_new] = spellings_.try_emplace(absl::string_view(text.data(), text.size()),
+                                                      Spelt{static_cast<Symbol>(symbols_.size())});
   if (is_new) symbols_.push_back({entry->first, hash_text(text)});
   return entry->second;
+}
+
+Value Terms::name(std::string_view text) {
+  Spelt& known = spelt(text);
+  if (known.name == none) known.name = make(known.symbol).as_term();
+  return Value::term(known.name);
 }
 
 Value Terms::make(Symbol functor, Values arguments) {

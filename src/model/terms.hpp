@@ -1,12 +1,13 @@
 // Names and compound terms, each stored once, so that comparing two is comparing their ids.
 #pragma once
 
+#include <absl/container/flat_hash_map.h>
+
 #include <compare>
 #include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "model/value.hpp"
@@ -18,12 +19,12 @@ using Values = std::span<const Value>;
 
 class Terms {
  public:
-  Symbol symbol(std::string_view text);
+  Symbol symbol(std::string_view text) { return spelt(text).symbol; }
   const std::string& spelling(Symbol symbol) const { return symbols_[symbol].text; }
 
   /// A name is a term with no arguments. Throws an Error past the limits on terms.
   Value make(Symbol functor, Values arguments = {});
-  Value name(std::string_view text) { return make(symbol(text)); }
+  Value name(std::string_view text);
 
   Symbol functor(Value term) const { return nodes_[term.as_term()].functor; }
   /// Valid until the next `make`.
@@ -58,12 +59,19 @@ class Terms {
     std::uint32_t size : 21;
   };
 
+  /// A table may spell millions of names, so each takes just one lookup.
+  struct Spelt {
+    Symbol symbol;
+    TermId name = none;
+  };
+
+  Spelt& spelt(std::string_view text);
   void grow();
   void write(std::string& out, Value value) const;
   void write(std::string& out, Symbol functor, Values arguments) const;
 
   std::vector<Name> symbols_;
-  std::unordered_map<std::string, Symbol> symbol_ids_;
+  absl::flat_hash_map<std::string, Spelt> spellings_;
   std::vector<Node> nodes_;
   std::vector<Value> arguments_;
   std::vector<TermId> slots_;  ///< Open addressing over `nodes_`.

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "resolve/constants.hpp"
-#include "resolve/tables.hpp"
+#include "resolve/loaded_sorts.hpp"
 
 namespace ensue::resolve {
 namespace {
@@ -225,7 +225,7 @@ SortId resolve_sort(Context& context, const Node& node) {
 }
 
 SortId resolve_sort(Context& context, const Node& node, const std::string& name) {
-  if (node.is(Tag::table)) return read_sort_table(context, node[0], name);
+  if (node.is(Tag::table)) return read_loaded_sort(context, node[0], name);
   return context.model.sorts.either(name, {SortReader(context, name).read(node)});
 }
 

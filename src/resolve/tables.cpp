@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <optional>
 
 #include "base/limits.hpp"
@@ -11,7 +10,6 @@
 #include "base/text.hpp"
 #include "resolve/consequents.hpp"
 #include "resolve/constants.hpp"
-#include "table/table.hpp"
 #include "table/term_text.hpp"
 
 namespace ensue::resolve {
@@ -33,31 +31,6 @@ std::optional<Span> find_origin(Context& context, const Node& node, Value text) 
     if (const auto found = find_origin(context, child, text)) return found;
   }
   return std::nullopt;
-}
-
-std::string table_path(Context& context, const Node& file) {
-  const Terms& terms = context.model.terms;
-  const Value name = constant_value(context, file);
-  if (!name.is(Kind::term) || !terms.arguments(name).empty()) {
-    throw Error(file.span, fmt::format("expected a file name, but this is {}", terms.text(name)),
-                "write it in double quotes");
-  }
-  return path_named_at(context.sources, origin_of(context, file, name),
-                       terms.spelling(terms.functor(name)));
-}
-
-Value filled(const Table& table, std::size_t column, Value cell) {
-  if (cell.is_definite()) return cell;
-  throw table.error(column, "there is no value", "fill it in, or remove the row");
-}
-
-bool counts_up(const std::vector<Value>& elements) {
-  const auto breaks = [](Value a, Value b) {
-    return !b.is(Kind::integer) || a.as_integer() == INT64_MAX ||
-           a.as_integer() + 1 != b.as_integer();
-  };
-  return !elements.empty() && elements.front().is(Kind::integer) &&
-         std::ranges::adjacent_find(elements, breaks) == elements.end();
 }
 
 // Which column of a table means what for a state.
@@ -146,7 +119,8 @@ class RowReader {
         id_(id),
         state_(model_.states[id]),
         setting_(setting),
-        table_(context.sources, table_path(context, load[1]), load[1].span,
+        rows_(setting.rows = {table_path(context, load[1])}),
+        table_(context.sources, rows_.path, load[1].span,
                {state_.arguments.size() + (state_.type == Type::truth ? 0 : 1),
                 {"from", "to", model_.name_of(id)}}),
         columns_(model_, id, table_) {}
@@ -154,41 +128,46 @@ class RowReader {
   void read() {
     require_header();
     describe_setting();
-    // Enough rows to tell how long they are.
-    constexpr std::size_t sample = 4'096;
-    std::vector<Value>& rows = setting_.rows;
-    for (std::size_t count = 1; table_.next(); ++count) {
-      if (count > limits::atoms) {
+    while (const std::size_t count = table_.next_batch()) {
+      if (rows_.size + count > limits::atoms) {
         throw Error(load_[1].span,
                     fmt::format("this table has more than the limit of {} rows", limits::atoms));
       }
-      if (count == sample) {
-        const std::size_t expected = std::min(table_.estimated_rows(), limits::atoms);
-        rows.reserve((expected + (expected / 8)) * setting_.variables.size());
-      }
-      read_row(rows);
+      note_lines(count);
+      for (std::size_t i = 0; i < rows_.columns.size(); ++i) read_column(i, count);
+      if (rows_.from && rows_.to) check_intervals(count);
+      rows_.size += count;
     }
   }
 
  private:
-  // A row of names looks like any header, unless the sorts show it to be data.
+  // A row of names looks like any header, unless the sorts show it to be data. One such name is
+  // enough, since the others may be bad cells.
   void require_header() {
+    const std::vector<std::string>& names = table_.names();
     std::vector<SortId> sorts = state_.arguments;
-    if (state_.type != Type::truth) sorts.push_back(state_.values);
-    const auto is_element = [&](const std::string& name, SortId sort) {
-      return model_.sorts[sort].is_finite() && printable(name) == name &&
-             model_.sorts.contains(sort, term_from_text(name, model_.terms), model_.terms);
-    };
-    if (!std::ranges::equal(table_.names(), sorts, is_element)) return;
-    throw Error(table_.header_span(),
-                "the table has no header: this row holds elements of the sorts",
-                "add a first row that names each column, with names that are no elements");
+    if (state_.type != Type::truth && columns_.value == sorts.size())
+      sorts.push_back(state_.values);
+    for (std::size_t i = 0; i < sorts.size(); ++i) {
+      const Sort& sort = model_.sorts[sorts[i]];
+      if (!sort.is_finite() || printable(names[i]) != names[i] || is_heading(names[i], sort.name) ||
+          names[i] == model_.name_of(id_) ||
+          sort.position(term_from_text(names[i], model_.terms)) == none) {
+        continue;
+      }
+      throw Error(
+          table_.header_span(i),
+          fmt::format("the table has no header: `{}` is an element of `{}`", names[i], sort.name),
+          "add a first row that names each column, with names that are no elements");
+    }
   }
 
   ExprId variable_for(std::size_t column, SortId sort) {
     const auto id = static_cast<VariableId>(model_.variables.size());
     model_.variables.push_back({table_.names()[column], sort, load_.span});
     setting_.variables.push_back(id);
+    rows_.columns.push_back({sort});
+    places_.push_back(column);
     return model_.add(
         {.op = Op::variable, .type = model_.sorts[sort].type, .ref = id, .span = load_.span});
   }
@@ -201,10 +180,11 @@ class RowReader {
     for (const SortId sort : state_.arguments) {
       effect.arguments.push_back(variable_for(effect.arguments.size(), sort));
     }
+    if (columns_.value) rows_.value = rows_.columns.size();
     if (state_.type != Type::truth) {
       effect.value = variable_for(*columns_.value, state_.values);
     } else if (columns_.value) {
-      const std::vector sides{variable_for(*columns_.value, Sorts::integers),
+      const std::vector sides{variable_for(*columns_.value, model_.sorts.range("0..1", 0, 1)),
                               model_.add_constant(Value::integer(1), span)};
       effect.value =
           model_.add({.op = Op::equal, .type = Type::truth, .operands = sides, .span = span});
@@ -216,32 +196,81 @@ class RowReader {
                   "write `load` as a statement of its own, or remove the columns `from` and `to`");
     }
     setting_.when = Setting::When::interval;
-    if (columns_.from) setting_.from = variable_for(*columns_.from, Sorts::numbers);
-    if (columns_.to) setting_.to = variable_for(*columns_.to, Sorts::numbers);
+    if (columns_.from) {
+      rows_.from = rows_.columns.size();
+      setting_.from = variable_for(*columns_.from, Sorts::numbers);
+    }
+    if (columns_.to) {
+      rows_.to = rows_.columns.size();
+      setting_.to = variable_for(*columns_.to, Sorts::numbers);
+    }
   }
 
-  Value element(std::size_t column, SortId sort) {
-    return filled(table_, column, table_.value(column, sort, model_.sorts, model_.terms));
+  // Lines rise, so a batch that ends where it should has no gap.
+  void note_lines(std::size_t count) {
+    const auto follows_on = [&](std::size_t row) {
+      table_.select(row);
+      return !rows_.stretches.empty() && table_.line() - rows_.stretches.back().line ==
+                                             rows_.size + row - rows_.stretches.back().row;
+    };
+    if (follows_on(count - 1)) return;
+    for (std::size_t row = 0; row < count; ++row) {
+      if (!follows_on(row)) rows_.stretches.push_back({rows_.size + row, table_.line()});
+    }
   }
 
-  void read_row(std::vector<Value>& rows) {
-    for (std::size_t i = 0; i < state_.arguments.size(); ++i) {
-      rows.push_back(element(i, state_.arguments[i]));
+  template <class Cell>
+  Cell* room_in(std::vector<Cell>& cells, std::size_t count) const {
+    if (cells.empty()) cells.reserve(std::min(table_.estimated_rows() * 2, limits::atoms));
+    cells.resize(rows_.size + count);
+    return &cells[rows_.size];
+  }
+
+  void read_column(std::size_t i, std::size_t count) {
+    LoadedRows::Column& column = rows_.columns[i];
+    const Sort& sort = model_.sorts[column.sort];
+    if (!sort.is_finite()) {
+      Value* const values = room_in(column.values, count);
+      for (std::size_t row = 0; row < count; ++row) values[row] = value_at(row, i);
+      return;
     }
-    if (const auto column = columns_.value; state_.type != Type::truth) {
-      rows.push_back(canonical(typed(element(*column, state_.values), state_.type)));
-    } else if (column) {
-      const bool is_true = filled(table_, *column, table_.truth(*column)).is_true();
-      rows.push_back(Value::integer(is_true ? 1 : 0));
+    std::uint32_t* const positions = room_in(column.positions, count);
+    const Table::Cells cells = table_.cells_of(places_[i]);
+    const bool is_numbered = sort.type == Type::integer;
+    for (std::size_t row = 0; row < count; ++row) {
+      const std::optional<Decimal> number = is_numbered ? cells.decimal(row) : std::nullopt;
+      const std::uint32_t position = number ? sort.position(number->value()) : none;
+      positions[row] = position != none ? position : sort.position(value_at(row, i));
     }
-    // An empty cell leaves that end of the interval open.
-    const Value from = columns_.from ? table_.number(*columns_.from) : Value();
-    const Value to = columns_.to ? table_.number(*columns_.to) : Value();
-    if (from.is_definite() && to.is_definite() && to.as_real() < from.as_real()) {
-      throw table_.error(*columns_.to, "the interval ends before it starts");
+  }
+
+  Value value_at(std::size_t row, std::size_t i) {
+    table_.select(row);
+    const std::size_t place = places_[i];
+    if (i == rows_.from || i == rows_.to) {
+      // An empty cell leaves that end of the interval open.
+      const Value time = table_.number(place);
+      return time.is_definite() ? time : (i == rows_.from ? model_.start : model_.end).value();
     }
-    if (columns_.from) rows.push_back(from.is_definite() ? from : model_.start.value());
-    if (columns_.to) rows.push_back(to.is_definite() ? to : model_.end.value());
+    if (i == rows_.value && state_.type == Type::truth) {
+      return Value::integer(filled(table_, place, table_.truth(place)).is_true() ? 1 : 0);
+    }
+    const SortId sort = rows_.columns[i].sort;
+    if (i == 0 && !model_.sorts[sort].is_finite()) refuse_totals(table_, place);
+    const Value value =
+        filled(table_, place, table_.value(place, sort, model_.sorts, model_.terms));
+    return i == rows_.value ? canonical(typed(value, state_.type)) : value;
+  }
+
+  void check_intervals(std::size_t count) {
+    for (std::size_t row = 0; row < count; ++row) {
+      table_.select(row);
+      const Value from = table_.number(*columns_.from);
+      const Value to = table_.number(*columns_.to);
+      if (from.is_definite() && to.is_definite() && to.as_real() < from.as_real()) {
+        throw table_.error(*columns_.to, "the interval ends before it starts");
+      }
+    }
   }
 
   Model& model_;
@@ -249,8 +278,10 @@ class RowReader {
   StateId id_;
   const State state_;
   Setting& setting_;
+  LoadedRows& rows_;
   Table table_;
   Columns columns_;
+  std::vector<std::size_t> places_;  ///< In the table, of each column of the rows.
 };
 
 }  // namespace
@@ -259,25 +290,38 @@ Span origin_of(Context& context, const Node& node, Value text) {
   return find_origin(context, node, text).value_or(node.span);
 }
 
-SortId read_sort_table(Context& context, const Node& file, const std::string& name) {
-  Model& model = context.model;
-  Table table(context.sources, table_path(context, file), file.span, {1, {name, "name", "id"}});
-  const std::size_t column = table.find(name).value_or(0);
-  std::vector<Value> elements;
-  while (table.next() && elements.size() <= limits::sort_elements) {
-    elements.push_back(
-        filled(table, column, table.value(column, Sorts::anything, model.sorts, model.terms)));
+std::string table_path(Context& context, const Node& file) {
+  const Terms& terms = context.model.terms;
+  const Value name = constant_value(context, file);
+  if (!name.is(Kind::term) || !terms.arguments(name).empty()) {
+    throw Error(file.span, fmt::format("expected a file name, but this is {}", terms.text(name)),
+                "write it in double quotes");
   }
-  if (elements.size() > limits::sort_elements) {
-    throw Error(file.span, fmt::format("this table has more than the limit of {} rows for a sort",
-                                       limits::sort_elements));
+  return path_named_at(context.sources, origin_of(context, file, name),
+                       terms.spelling(terms.functor(name)));
+}
+
+Value filled(const Table& table, std::size_t column, Value cell) {
+  if (cell.is_definite()) return cell;
+  throw table.error(column, "there is no value", "fill it in, or remove the row");
+}
+
+void refuse_totals(const Table& table, std::size_t column) {
+  const std::string_view cell = table.cell(column);
+  // In lower case, it is more likely a name of the modeller's.
+  if (!is_one_of(cell, {"total", "totals", "total:", "grand total", "subtotal", "sum"}) ||
+      lower_case(cell) == cell) {
+    return;
   }
-  if (counts_up(elements)) {
-    return model.sorts.range(name, elements.front().as_integer(), elements.back().as_integer());
-  }
-  const SortId sort = model.sorts.list(name, elements);
-  context.declare_loaded_elements(sort);
-  return sort;
+  throw table.error(column, fmt::format("`{}` seems to head a row of totals", cell),
+                    "remove the row; if it is an element, write it between backquotes");
+}
+
+bool is_heading(std::string_view cell, const std::string& sort) {
+  const std::string lower = lower_case(cell);
+  const std::string kind = lower_case(sort);
+  return lower == kind || lower == kind + 's' ||
+         is_one_of(cell, {"name", "names", "id", "from", "to", "source", "target"});
 }
 
 void read_rows(Context& context, const Node& load, Setting& setting) {

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <initializer_list>
 
 #include "base/spelling.hpp"
 #include "table/table.hpp"
@@ -11,19 +10,22 @@
 namespace ensue {
 namespace {
 
-bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
-  return std::ranges::any_of(words, [&](std::string_view w) { return same_letters(text, w); });
-}
-
 // R writes NA where others write nothing.
 bool is_missing(std::string_view text) { return trimmed(text).empty() || text == "NA"; }
 
 std::string remedy_for(std::string_view text) {
-  const bool stands_for_nothing =
-      text.starts_with('#') || is_one_of(text, {"nan", "n/a", "na", "null", "none", "-", "?", "."});
-  return stands_for_nothing
+  return stands_for_nothing(text)
              ? "if there is no value, leave the cell empty; in loaded data, remove the row"
              : "";
+}
+
+// Whether it can be nothing but the name that it spells.
+bool is_bare_name(std::string_view text) {
+  const auto is_letter = [](char c) { return (c | ' ') >= 'a' && (c | ' ') <= 'z'; };
+  const auto is_bare = [&](char c) {
+    return is_letter(c) || (c >= '-' && c <= '9') || c == '_' || c == ' ';
+  };
+  return is_letter(text.front()) && std::ranges::all_of(text, is_bare);
 }
 
 std::string shown(std::string_view text) {
@@ -96,13 +98,17 @@ Value Table::value(std::size_t column, SortId sort, const Sorts& sorts, Terms& t
   const Sort& wanted = sorts[sort];
   const bool is_numeric = wanted.type == Type::integer || wanted.type == Type::real;
   const Value found = is_numeric ? number(column) : spelt_value(column, wanted, terms);
-  if (!found.is_definite() || sorts.contains(sort, found, terms)) return found;
-
+  if (!found.is_definite()) return found;
   const std::string_view text = trimmed(cell(column));
+  const bool is_inside = sorts.contains(sort, found, terms);
+  const bool may_be_name = !is_numeric && wanted.is_finite() && found.is_number();
+  if (is_inside && (!may_be_name || number_text(found) == text)) return found;
+
   if (is_missing(text)) return {};
   // A sort may have a name that reads as something else, such as `007` or `f(x)`.
   const Value name = name_from_text(text, terms);
   if (sorts.contains(sort, name, terms)) return name;
+  if (is_inside) return found;
   if (wanted.type == Type::integer && found.is(Kind::real)) {
     throw error(column, fmt::format("{} is not a whole number", shown(text)));
   }
@@ -113,6 +119,7 @@ Value Table::value(std::size_t column, SortId sort, const Sorts& sorts, Terms& t
 Value Table::spelt_value(std::size_t column, const Sort& sort, Terms& terms) {
   const std::string_view text = trimmed(cell(column));
   if (text.empty()) return {};
+  if (is_bare_name(text)) return terms.name(text);
   if (const std::optional<Decimal> fast = decimal(column)) return fast->value();
   if (const auto known = known_terms_.find(absl::string_view(text.data(), text.size()));
       known != known_terms_.end()) {

@@ -1,5 +1,7 @@
 #include "table/layout.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <map>
 #include <span>
@@ -98,13 +100,26 @@ class Sample {
   }
   bool has_numbers(std::size_t i) const { return i < lines_.size() && lines_[i].numbers() > 0; }
 
+  // In a table of names, one may happen to be `id` or `to`. The rows above it are no titles.
+  bool is_amid_names(std::size_t i) const {
+    const auto is_word = [](std::string_view cell) {
+      return cell.find(' ') == std::string_view::npos;
+    };
+    const auto is_like_data = [&](std::size_t above) {
+      const Line& line = lines_[above];
+      return !line.is_comment && !lines_[above + 1].follows_gap && may_be_header(above) &&
+             line.row.cells.size() == width_ && (width_ > 1 || is_word(line.row.cells[0]));
+    };
+    return i >= 2 && !has_numbers(i + 1) && is_like_data(i - 1) && is_like_data(i - 2);
+  }
+
   std::size_t find_header(const TableHints& hints, TableLayout& layout) const {
     const auto is_hinted = [&](const Line& line) {
       return std::ranges::find_first_of(line.row.cells, hints.names, same_letters) !=
              line.row.cells.end();
     };
     for (std::size_t i = 0; i < lines_.size(); ++i) {
-      if (!is_hinted(lines_[i]) || !may_be_header(i)) continue;
+      if (!is_hinted(lines_[i]) || !may_be_header(i) || is_amid_names(i)) continue;
       if (!lines_[i].is_comment || (has_numbers(i + 1) && !lines_[i + 1].is_comment)) return i;
     }
 
@@ -127,6 +142,12 @@ class Sample {
       if (width_ == 1 && may_be_header(top + 1) && lines_[top + 1].follows_gap) {
         layout.objection = "this line may be a title, or the header of the table's one column";
         layout.remedy = "remove the empty row below it, and the line too if it is a title";
+      }
+      const auto& cells = lines_[top].row.cells;
+      if (const auto gap = std::find_if(cells.begin() + 1, cells.end(), stands_for_nothing);
+          gap != cells.end()) {
+        layout.objection = fmt::format("the table has no header: `{}` names no column", *gap);
+        layout.remedy = "add a first row that names each column";
       }
       return top;
     }

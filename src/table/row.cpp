@@ -142,4 +142,13 @@ bool same_letters(std::string_view a, std::string_view b) {
   return std::ranges::equal(a, b, {}, lower, lower);
 }
 
+bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [&](std::string_view w) { return same_letters(text, w); });
+}
+
+bool stands_for_nothing(std::string_view text) {
+  return (text.starts_with('#') && (text.ends_with('!') || text.ends_with('?'))) ||
+         is_one_of(text, {"nan", "n/a", "#n/a", "na", "null", "none", "-", "?", "."});
+}
+
 }  // namespace ensue

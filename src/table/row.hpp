@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -36,5 +37,9 @@ std::string_view trimmed(std::string_view text);
 
 /// For comparing words whatever their letter case. Only ASCII letters have one.
 bool same_letters(std::string_view a, std::string_view b);
+bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words);
+
+/// Whether it is what people and spreadsheets write for a value that they lack, such as `n/a`.
+bool stands_for_nothing(std::string_view text);
 
 }  // namespace ensue

@@ -15,7 +15,13 @@ Model with_table(const std::string& text, const std::vector<std::int64_t>& cells
   setting.condition = model.add_constant(Value::truth(true));
   setting.loaded = true;
   for (const VariableId id : setting.variables) model.variables[id].sort = Sorts::integers;
-  for (const std::int64_t cell : cells) setting.rows.push_back(Value::integer(cell));
+  LoadedRows& rows = setting.rows;
+  rows.columns.assign(setting.variables.size(), {Sorts::integers});
+  rows.size = cells.size() / rows.columns.size();
+  rows.stretches = {{0, 2}};
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    rows.columns[i % rows.columns.size()].values.push_back(Value::integer(cells[i]));
+  }
   return model;
 }
 

@@ -103,7 +103,7 @@ inline void Agenda::make_claims(const Moment& moment, Tick now, const Clock& clo
     }
     overwrite(firings_[id.slot].claims, claims);
   }
-  if (!contested.empty()) throw Error(describe_conflict(contested, clock.text(now)));
+  if (!contested.empty()) throw Error(describe_conflict(contested, {now, clock.ticks_per_unit}));
 }
 
 std::size_t Agenda::advance(Tick now, const Clock& clock) {
@@ -133,8 +133,7 @@ std::size_t Agenda::advance(Tick now, const Clock& clock) {
   return count;
 }
 
-Diagnostic Agenda::describe_conflict(const std::vector<AtomId>& atoms,
-                                     const std::string& when) const {
+Diagnostic Agenda::describe_conflict(const std::vector<AtomId>& atoms, Time when) const {
   const Model& model = world_.model();
   const AtomId atom = std::ranges::min(atoms, {}, [&](AtomId id) {
     return model.terms.text(model.states[id.state].name, world_.relation(id.state).rows()[id.row]);

@@ -84,7 +84,7 @@ class Agenda {
   void add_input(const Input& input, Tick now);
   void withdraw(const Moment& moment, Tick now);
   void make_claims(const Moment& moment, Tick now, const Clock& clock);
-  Diagnostic describe_conflict(const std::vector<AtomId>& atoms, const std::string& when) const;
+  Diagnostic describe_conflict(const std::vector<AtomId>& atoms, Time when) const;
 
   World& world_;
   Claims& claims_;

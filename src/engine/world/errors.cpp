@@ -25,6 +25,17 @@ std::string name_of(const Model& model, const Speaker& speaker) {
   return bindings.empty() ? name : fmt::format("{} with {}", name, fmt::join(bindings, ", "));
 }
 
+// Empty unless a table makes the assertion.
+std::string row_of(const Model& model, const Assertion& made, Values arguments, Time when) {
+  for (const Setting& setting : model.settings) {
+    if (&setting != made.speaker.clause) continue;
+    if (const auto line = setting.rows.line_that_sets(model.sorts, arguments, made.value, when)) {
+      return fmt::format("row {} of {}", *line, setting.rows.path);
+    }
+  }
+  return {};
+}
+
 // The name of the sort that an argument or a value of an effect has left.
 std::string sort_at(const Model& model, const Clause& clause, Value failure) {
   for (const Effect& effect : clause.effects) {
@@ -57,7 +68,7 @@ Diagnostic failure_in(World& world, const Clause& clause, Value failure, const s
 }
 
 Diagnostic conflict_on(const World& world, AtomId atom, const std::vector<Assertion>& assertions,
-                       const std::string& when) {
+                       Time when) {
   const Model& model = world.model();
   struct Statement {
     std::string value;
@@ -66,22 +77,24 @@ Diagnostic conflict_on(const World& world, AtomId atom, const std::vector<Assert
 
     auto operator<=>(const Statement&) const = default;
   };
+  const Values arguments = world.relation(atom.state).rows()[atom.row];
   std::vector<Statement> statements;
   statements.reserve(assertions.size());
   for (const auto& [speaker, value] : assertions) {
-    statements.push_back({model.terms.text(value), name_of(model, speaker), speaker.clause->span});
+    const std::string row = row_of(model, {speaker, value}, arguments, when);
+    statements.push_back({model.terms.text(value), row.empty() ? name_of(model, speaker) : row,
+                          speaker.clause->span});
   }
   std::ranges::sort(statements);
   const Statement& one = statements.front();
   const Statement& other = *std::ranges::find_if(
       statements, [&](const Statement& statement) { return statement.value != one.value; });
-  const std::string name =
-      model.terms.text(model.states[atom.state].name, world.relation(atom.state).rows()[atom.row]);
+  const std::string name = model.terms.text(model.states[atom.state].name, arguments);
   return {other.span,
           fmt::format("at time {}, conflict: `{}` is both {} and {}: {} makes it {}, and {} makes "
                       "it {}",
-                      when, name, other.value, one.value, other.speaker, other.value, one.speaker,
-                      one.value),
+                      when.text(), name, other.value, one.value, other.speaker, other.value,
+                      one.speaker, one.value),
           {},
           {{one.span, fmt::format("this makes it {}", one.value)}}};
 }

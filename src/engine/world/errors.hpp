@@ -25,7 +25,7 @@ struct Assertion {
 
 /// The assertions about one atom, of which at least two differ.
 Diagnostic conflict_on(const World& world, AtomId atom, const std::vector<Assertion>& assertions,
-                       const std::string& when);
+                       Time when);
 
 /// Of several errors at one instant, keeps one that does not depend on the order of discovery.
 class FirstError {

@@ -28,7 +28,7 @@ struct Draft {
 };
 
 // The values that the variables of a loaded setting take; null for any other clause.
-using Table = const std::vector<Value>*;
+using Table = const LoadedRows*;
 
 std::int64_t floor_of(Time time) {
   const std::int64_t quotient = time.numerator() / time.denominator();
@@ -105,7 +105,7 @@ class Preparation {
       facts->close([&](Values arguments, FixedFacts::Statement one, FixedFacts::Statement other) {
         error.offer(conflict_on(world_, atom_of(effect.state, arguments),
                                 {{{one.clause}, one.value}, {{other.clause}, other.value}},
-                                model_.start.text()));
+                                model_.start));
       });
     }
     error.raise();
@@ -176,10 +176,11 @@ class Preparation {
     return parts;
   }
 
-  void for_each_row(const Clause& clause, Values rows, absl::FunctionRef<void()> visit) {
-    const std::size_t width = clause.variables.size();
-    for (std::size_t first = 0; first < rows.size(); first += width) {
-      for (std::size_t i = 0; i < width; ++i) world_[clause.variables[i]] = rows[first + i];
+  void for_each_row(const Clause& clause, const LoadedRows& rows, absl::FunctionRef<void()> visit) {
+    for (std::size_t row = 0; row < rows.size; ++row) {
+      for (std::size_t i = 0; i < rows.columns.size(); ++i) {
+        world_[clause.variables[i]] = rows.at(model_.sorts, row, i);
+      }
       visit();
     }
   }
@@ -261,7 +262,7 @@ class Preparation {
       relation.set(fact.atom.row, fact.value);
     } else if (known != fact.value) {
       error.offer(conflict_on(world_, fact.atom, {{{source}, known}, {{&clause}, fact.value}},
-                              model_.start.text()));
+                              model_.start));
     }
   }
 
