@@ -104,7 +104,7 @@ TEST_CASE("a small group with ties between all pairs becomes loops, and not page
         {.parameters = {{"size", size}}});
     const Plan plan(model);
     World world(plan, 0);
-    CHECK(native::lower_model(world, prepare(world), nullptr).kernel.weight < 1'000);
+    CHECK(native::lower_model(world, prepare(world), nullptr).kernel.weight < 4'000);
     const Outcome events = run_on(plan, {.engine = Engine::events});
     CHECK(is_lively(events));
     CHECK(difference_or_error(events, run_on(plan, {.engine = Engine::native})).empty());

@@ -17,7 +17,8 @@ double cost_of_step(const Kernel& kernel) {
   double work = 1;
   for (const Node& node : kernel.nodes) {
     const Scope& scope = kernel.scopes[node.scope];
-    work += static_cast<double>(scope.parent == root ? padded(scope.size) / lanes : scope.size);
+    const bool is_in_vectors = scope.parent == root || scope.is_sliced();
+    work += static_cast<double>(is_in_vectors ? padded(scope.size) / lanes : scope.size);
   }
   return work * nanoseconds_for_a_node;
 }

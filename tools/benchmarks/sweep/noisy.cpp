@@ -1,4 +1,4 @@
-// noisy.ens by hand, with Ensue's generator (Philox4x32-10) in vector lanes. Its counters are not
+// noisy.ens by hand, with Philox4x32-10 in vector lanes, as in Ensue. Its counters are not
 // Ensue's, so the two agree only on average.
 #include <bit>
 

@@ -26,6 +26,7 @@ Bounds bounds_from_operands(const Node& node, std::span<const Bounds> known) {
     case Code::multiply:
     case Code::divide: return bounds_of_result(node.code, a, of(1));
     case Code::remainder: return {a.lowest < 0 ? -of(1).magnitude() : 0, of(1).magnitude()};
+    case Code::low_bits: return {0, of(1).highest};
     case Code::negate: return {-a.highest, -a.lowest};
     case Code::absolute: return {0, a.magnitude()};
     case Code::floor:
@@ -34,6 +35,7 @@ Bounds bounds_from_operands(const Node& node, std::span<const Bounds> known) {
     case Code::truncate:
     case Code::to_integer: return {std::floor(a.lowest), std::ceil(a.highest)};
     case Code::gather:
+    case Code::repeat:
     case Code::unsigned_zero:
     case Code::to_real:
     case Code::checked: return a;
@@ -87,7 +89,7 @@ Bounds bounds_of_node(const Kernel& kernel, const Node& node, std::span<const Bo
     case Code::draw: bounds = {0, 1}; break;
     case Code::fold:
       if (node.rep == Rep::integer && node.fold == Fold::sum) {
-        const Bounds terms{0, static_cast<double>(kernel.scopes[node.word].size)};
+        const Bounds terms{0, static_cast<double>(kernel.scopes[node.word].longest_row)};
         bounds = bounds_of_result(Code::multiply, known[node.operands[1]], terms);
       }
       break;

@@ -11,10 +11,16 @@ namespace {
 Rep result_of(Code code, Rep operand) {
   if (code >= Code::less && code <= Code::either) return Rep::flag;
   if (code >= Code::add_overflows && code <= Code::multiply_overflows) return Rep::flag;
-  if (code == Code::to_real) return Rep::real;
+  if (code == Code::to_real || code == Code::draw) return Rep::real;
   if (code == Code::to_integer) return Rep::integer;
   if (code == Code::reinterpret) return operand == Rep::real ? Rep::integer : Rep::real;
   return operand;
+}
+
+std::size_t weight_of(Code code) {
+  if (code == Code::key) return 60;
+  if (code == Code::draw) return 12;
+  return code >= Code::call ? 8 : 1;
 }
 
 template <class Number>
@@ -46,7 +52,7 @@ NodeId Builder::add(const Node& node) {
   if (is_new) {
     kernel_.bounds.push_back(bounds_of_node(kernel_, node, kernel_.bounds));
     kernel_.nodes.push_back(node);
-    kernel_.weight += node.code == Code::draw ? 60 : node.code >= Code::call ? 8 : 1;
+    kernel_.weight += weight_of(node.code);
   }
   return entry->second;
 }
@@ -57,7 +63,7 @@ NodeId Builder::remake(const Node& node) {
     case Code::gather: return gather(a, b);
     case Code::fold: return fold(node.fold, node.word, a, b, c);
     case Code::call: return call_at(node.word, a, b == real(0) ? nothing : b, std::array{c, d, e});
-    case Code::draw: return draw(node.word, a, b, c, d);
+    case Code::key: return key(node.word, a, b);
     default: return node.code >= Code::add ? make(node.code, a, b, c) : add(node);
   }
 }
@@ -234,12 +240,11 @@ NodeId Builder::call_at(Word function, NodeId guard, NodeId otherwise,
   return node.operands[0] == no ? node.operands[1] : add(node);
 }
 
-NodeId Builder::draw(Word which, NodeId guard, NodeId seed, NodeId drawer, NodeId moment) {
-  const ScopeId scope = inner((*this)[seed].scope, (*this)[drawer].scope);
-  return add({.code = Code::draw,
-              .rep = Rep::real,
-              .scope = scope,
-              .operands = {guard_within(guard, scope), seed, drawer, moment, nothing},
+NodeId Builder::key(Word which, NodeId seed, NodeId moment) {
+  return add({.code = Code::key,
+              .rep = Rep::integer,
+              .scope = (*this)[seed].scope,
+              .operands = {seed, moment, nothing, nothing, nothing},
               .word = which});
 }
 
@@ -254,11 +259,15 @@ ScopeId Builder::loop(std::size_t size) {
 ScopeId Builder::loop(ScopeId parent, std::vector<Word> row_starts) {
   const std::size_t size = row_starts.back();
   if (parent == root) return loop(size);
+  std::size_t longest = 0;
+  for (std::size_t row = 1; row < row_starts.size(); ++row) {
+    longest = std::max(longest, row_starts[row] - row_starts[row - 1]);
+  }
   const ArrayId starts = fixed_array(Rep::integer, std::move(row_starts));
   for (ScopeId id = 1; id < kernel_.scopes.size(); ++id) {
     if (kernel_.scopes[id].parent == parent && kernel_.scopes[id].row_starts == starts) return id;
   }
-  kernel_.scopes.push_back({parent, size, starts});
+  kernel_.scopes.push_back({parent, size, starts, nothing, longest});
   return kernel_.scopes.size() - 1;
 }
 

@@ -71,7 +71,7 @@ class Builder {
     return call_at(reinterpret_cast<Word>(function), is_rare, usual, arguments);
   }
 
-  NodeId draw(Word which, NodeId guard, NodeId seed, NodeId drawer, NodeId moment);
+  NodeId key(Word which, NodeId seed, NodeId moment);
 
   /// Loops of one size under the root are one scope, so that their work can be fused.
   ScopeId loop(std::size_t size);
@@ -83,6 +83,7 @@ class Builder {
 
   /// Values that never change, by position. It is a constant if they are all the same.
   NodeId column(ScopeId scope, Rep rep, std::vector<Word> words);
+  ArrayId fixed_array(Rep rep, std::vector<Word> words);
   /// An array that the kernel shares with its driver.
   ArrayId array(ScopeId scope, Rep rep);
   NodeId load(ScopeId scope, ArrayId array);
@@ -118,7 +119,6 @@ class Builder {
   NodeId simplified_logic(Code code, NodeId a, NodeId b);
   NodeId simplified_select(NodeId condition, NodeId a, NodeId b);
   NodeId simplified_comparison(Code code, NodeId a, NodeId b);
-  ArrayId fixed_array(Rep rep, std::vector<Word> words);
 
   Kernel kernel_;
 

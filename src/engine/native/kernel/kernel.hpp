@@ -3,8 +3,9 @@
 // There is no control flow in it. A node belongs to a scope: the root, where it is computed once a
 // step, or a loop, where it is computed at each position. A loop under the root runs eight
 // positions at a time, in blocks that threads may share out. A loop under another loop walks that
-// position's compressed row. Time passes through lines, which give back what they were fed some
-// steps ago. A small model has only the root, and lives in registers.
+// position's compressed row, or the rows of all eight at once if they are sliced. Time passes
+// through lines, which give back what they were fed some steps ago. A small model has only the
+// root, and lives in registers.
 #pragma once
 
 #include <algorithm>
@@ -13,6 +14,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -40,7 +42,8 @@ enum class Code : std::uint8_t {
   position,  ///< Within the node's scope.
   load,      ///< From the array `word`, at this position.
   line,      ///< What the line `word` gives in this step.
-  gather,    ///< SOURCE, INDEX: a node of a loop under the root, at another position.
+  gather,    ///< SOURCE, INDEX: a node of a loop under the root or of slices, at another position.
+  repeat,    ///< Its operand, which lies outside the slices, at each position of the row.
 
   // Of integers or reals. Integers wrap round; the `_overflows` codes say when.
   add,
@@ -51,6 +54,7 @@ enum class Code : std::uint8_t {
   multiply_overflows,
   divide,
   remainder,  ///< Of integers, with the dividend's sign. The divisor is neither 0 nor -1.
+  low_bits,   ///< Of an integer: those that are set in the second, a constant.
   negate,
   absolute,
   unsigned_zero,  ///< Its operand, but 0 for -0.
@@ -64,6 +68,7 @@ enum class Code : std::uint8_t {
   reinterpret,  ///< The same bits as the other kind of number.
   checked,      ///< Its operand, which is finite unless the run stops at this step.
   taint,        ///< A real that is finite exactly if both operands are.
+  draw,         ///< KEY, DRAWER: a uniform real in [0, 1).
 
   less,
   less_equal,
@@ -76,9 +81,8 @@ enum class Code : std::uint8_t {
 
   /// GUARD, OTHERWISE, ARGUMENTS: where the guard is set, a call to the function at `word`.
   call,
-  /// GUARD, SEED, DRAWER, MOMENT: where the guard is set, the first or second of a draw's two
-  /// uniform numbers, as `word` says.
-  draw,
+  /// SEED, MOMENT: the first or second key for draws, as `word` says.
+  key,
   /// GUARD, TERM, BREAKS: a Fold of the term over the loop `word`. Where the guard is not set, the
   /// loop may be skipped, and the result is not to be used.
   fold,
@@ -123,6 +127,11 @@ struct Scope {
   ScopeId parent = root;
   std::size_t size = 1;
   ArrayId row_starts = nothing;  ///< Under another loop: where each of its positions' rows begin.
+  /// Only of slices, in which a row's entries lie `lanes` apart: a position past its last entry.
+  ArrayId row_ends = nothing;
+  std::size_t longest_row = size;
+
+  bool is_sliced() const { return row_ends != nothing; }
 };
 
 struct Array {
@@ -132,6 +141,10 @@ struct Array {
   std::vector<Word> contents = {};    ///< At the start; the last is repeated. Zeros if empty.
   std::optional<Bounds> bounds = {};  ///< If it never changes.
   std::size_t offset = SIZE_MAX;      ///< In the kernel's memory, if it is used at all.
+  /// If it has moved into slices: where each position that the driver knows now lies.
+  std::shared_ptr<const std::vector<std::uint32_t>> places = {};
+
+  std::size_t place(std::size_t position) const { return places ? (*places)[position] : position; }
 };
 
 struct Line {
@@ -161,6 +174,7 @@ struct Pass {
   std::vector<Store> kept = {};  ///< For later passes.
   std::vector<LineId> lines = {};
   std::vector<Store> outputs = {};
+  std::vector<Pass> slices = {};  ///< At most one: what is stored while its slices are walked.
 };
 
 struct Kernel {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <new>
+#include <span>
 
 namespace ensue::native {
 namespace {
@@ -11,10 +12,21 @@ namespace {
 constexpr std::size_t vector_bytes = lanes * sizeof(Word);
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 
+// The last of the words is repeated.
 template <class Element>
-void put(std::byte* place, Word word) {
-  const auto element = static_cast<Element>(word);
-  std::memcpy(place, &element, sizeof element);
+void put(std::byte* first, std::size_t count, std::span<const Word> words) {
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto element = static_cast<Element>(words[std::min(i, words.size() - 1)]);
+    std::memcpy(first + (i * sizeof element), &element, sizeof element);
+  }
+}
+
+void put(std::byte* first, std::size_t bytes_each, std::size_t count, std::span<const Word> words) {
+  switch (bytes_each) {
+    case 1: return put<std::uint8_t>(first, count, words);
+    case 4: return put<std::uint32_t>(first, count, words);
+    default: return put<Word>(first, count, words);
+  }
 }
 
 // A network is read all over the place, and with small pages the processor loses track of them.
@@ -32,23 +44,16 @@ std::byte* allocate(std::size_t bytes) {
 Memory::Memory(const Kernel& kernel)
     : kernel_(kernel), bytes_(allocate(kernel.memory_bytes), std::free) {
   std::memset(bytes_.get(), 0, kernel.memory_bytes);
-  for (ArrayId id = 0; id < kernel.arrays.size(); ++id) {
-    const Array& array = kernel.arrays[id];
+  for (const Array& array : kernel.arrays) {
     if (array.offset == SIZE_MAX || array.contents.empty()) continue;
-    for (std::size_t i = 0; i < array.size; ++i) {
-      set(id, i, array.contents[std::min(i, array.contents.size() - 1)]);
-    }
+    put(bytes_.get() + array.offset, array.bytes, array.size, array.contents);
   }
 }
 
 void Memory::set(ArrayId id, std::size_t position, Word word) {
   const Array& array = kernel_.arrays[id];
-  std::byte* place = bytes_.get() + array.offset + (position * array.bytes);
-  switch (array.bytes) {
-    case 1: return put<std::uint8_t>(place, word);
-    case 4: return put<std::uint32_t>(place, word);
-    default: return put<Word>(place, word);
-  }
+  put(bytes_.get() + array.offset + (array.place(position) * array.bytes), array.bytes, 1,
+      {&word, 1});
 }
 
 }  // namespace ensue::native

@@ -19,7 +19,7 @@ class Memory {
   /// Of an array of flags or of full words.
   Word get(ArrayId id, std::size_t position) const {
     const Array& array = kernel_.arrays[id];
-    const std::byte* place = bytes_.get() + array.offset + (position * array.bytes);
+    const std::byte* place = bytes_.get() + array.offset + (array.place(position) * array.bytes);
     if (array.bytes == 1) return static_cast<Word>(*place);
     Word word = 0;
     std::memcpy(&word, place, sizeof word);

@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "engine/native/kernel/simplify.hpp"
 #include "plan/lockstep.hpp"
 
 namespace ensue::native {
@@ -16,10 +17,10 @@ constexpr std::size_t most_memory_bytes = std::size_t{8} << 30;
 class Scheduler {
  public:
   explicit Scheduler(Kernel& kernel)
-      : kernel_(kernel), nodes_(kernel.nodes), is_live_(nodes_.size()) {}
+      : kernel_(kernel), nodes_(kernel.nodes), is_live_(live_nodes(kernel)) {}
 
   void run() {
-    find_live();
+    find_sinks();
     kernel_.is_sprawling = std::ranges::count_if(kernel_.lines, [&](const Line& line) {
                              return is_few(line);
                            }) > most_lines_in_registers;
@@ -36,7 +37,7 @@ class Scheduler {
     }
     for (const Store& output : kernel_.outputs) {
       if (scope_of(output.value) != root)
-        pass(last_phase_, scope_of(output.value)).outputs.push_back(output);
+        last_pass(scope_of(output.value)).outputs.push_back(output);
     }
     for (auto& [key, planned] : passes_) kernel_.passes.push_back(std::move(planned));
     keep_costly_nodes();
@@ -57,20 +58,37 @@ class Scheduler {
     return is_total(node) && operand == 1;
   }
 
-  void find_live() {
-    std::vector<NodeId> pending{kernel_.fault};
-    for (const Store& output : kernel_.outputs) pending.push_back(output.value);
-    for (const NodeId id : pending) sinks_.emplace_back(id, scope_of(id));
-    while (!pending.empty()) {
-      const NodeId id = pending.back();
-      pending.pop_back();
-      if (id == nothing || is_live_[id]) continue;
-      is_live_[id] = true;
-      pending.insert(pending.end(), nodes_[id].operands.begin(), nodes_[id].operands.end());
-      if (nodes_[id].code != Code::line) continue;
+  void find_sinks() {
+    sinks_.emplace_back(kernel_.fault, root);
+    for (const Store& output : kernel_.outputs)
+      sinks_.emplace_back(output.value, scope_of(output.value));
+    for (NodeId id = 0; id < nodes_.size(); ++id) {
+      if (!is_live_[id] || nodes_[id].code != Code::line) continue;
       const Line& line = kernel_.lines[nodes_[id].word];
-      pending.push_back(line.fed);
       sinks_.emplace_back(line.fed, line.scope);
+    }
+  }
+
+  // The loop that slices lie in is there for them alone. It does all its work as soon as it can,
+  // so that its edges are walked once, although the next pass is still to use their sums.
+  void find_last_phases(const std::vector<int>& earliest) {
+    std::vector<int> needed(kernel_.scopes.size());
+    int last = 0;
+    for (const auto& [id, scope] : sinks_) {
+      last = std::max(last, earliest[id] - (scope == root ? 1 : 0));
+      needed[scope] = std::max(needed[scope], earliest[id]);
+    }
+    for (NodeId id = 0; id < nodes_.size(); ++id) {
+      needed[scope_of(id)] = std::max(needed[scope_of(id)], earliest[id]);
+      if (is_total(nodes_[id]))
+        needed[nodes_[id].word] = std::max(needed[nodes_[id].word], earliest[id] - 1);
+    }
+    last_phases_.assign(kernel_.scopes.size(), last);
+    last_phases_[root] = last + 1;
+    for (ScopeId scope = 0; scope < kernel_.scopes.size(); ++scope) {
+      if (!kernel_.scopes[scope].is_sliced()) continue;
+      const ScopeId parent = kernel_.scopes[scope].parent;
+      last_phases_[scope] = last_phases_[parent] = std::max(needed[scope], needed[parent]);
     }
   }
 
@@ -89,13 +107,13 @@ class Scheduler {
         earliest[id] = std::max(earliest[id], earliest[operand] + wait);
       });
     }
-    for (const auto& [id, scope] : sinks_) {
-      last_phase_ = std::max(last_phase_, earliest[id] - (scope == root ? 1 : 0));
+    find_last_phases(earliest);
+    std::vector<int> latest;
+    latest.reserve(nodes_.size());
+    for (const Node& node : nodes_) {
+      latest.push_back(is_total(node) ? last_phases_[node.word] + 1 : last_phases_[node.scope]);
     }
-    std::vector<int> latest(nodes_.size(), last_phase_ + 1);
-    for (const auto& [id, scope] : sinks_) {
-      if (scope != root) latest[id] = last_phase_;
-    }
+    for (const auto& [id, scope] : sinks_) latest[id] = std::min(latest[id], last_phases_[scope]);
     for (NodeId id = nodes_.size(); id-- > 0;) {
       for_operands(id, [&](NodeId operand, int wait) {
         latest[operand] = std::min(latest[operand], latest[id] - wait);
@@ -105,8 +123,16 @@ class Scheduler {
   }
 
   Pass& pass(int phase, ScopeId scope) {
-    return passes_.try_emplace({phase, scope}, Pass{scope}).first->second;
+    if (kernel_.scopes[scope].is_sliced())
+      return pass(phase, kernel_.scopes[scope].parent).slices[0];
+    const auto [entry, is_new] = passes_.try_emplace({phase, scope}, Pass{scope});
+    for (ScopeId rows = scope; is_new && rows < kernel_.scopes.size(); ++rows) {
+      const Scope& inner = kernel_.scopes[rows];
+      if (inner.parent == scope && inner.is_sliced()) entry->second.slices.push_back({rows});
+    }
+    return entry->second;
   }
+  Pass& last_pass(ScopeId scope) { return pass(last_phases_[scope], scope); }
 
   ArrayId add_array(Rep rep, std::uint8_t bytes, std::size_t size) {
     kernel_.arrays.push_back({rep, bytes, size});
@@ -139,7 +165,7 @@ class Scheduler {
       contents.resize(size, Word{contents.back()});
       contents.push_back(line.rest);
     }
-    if (line.scope != root) pass(last_phase_, line.scope).lines.push_back(id);
+    if (line.scope != root) last_pass(line.scope).lines.push_back(id);
   }
 
   // Arithmetic is cheaper to repeat in a later pass than to store, but a row or a call is not.
@@ -170,20 +196,20 @@ class Scheduler {
   }
 
   void lay_out() {
-    // A column that no live node loads takes no room.
-    std::vector<bool> is_dropped(kernel_.arrays.size());
-    for (const bool is_live : {false, true}) {
-      for (NodeId id = 0; id < nodes_.size(); ++id) {
-        if (nodes_[id].code != Code::load || is_live_[id] != is_live) continue;
-        is_dropped[nodes_[id].word] = !is_live && !kernel_.arrays[nodes_[id].word].contents.empty();
-      }
+    std::vector<bool> is_read(kernel_.arrays.size());
+    for (NodeId id = 0; id < nodes_.size(); ++id) {
+      if (is_live_[id] && nodes_[id].code == Code::load) is_read[nodes_[id].word] = true;
     }
     for (const Scope& scope : kernel_.scopes) {
-      if (scope.row_starts != nothing) is_dropped[scope.row_starts] = false;
+      if (scope.row_starts != nothing) is_read[scope.row_starts] = true;
+      if (scope.is_sliced()) is_read[scope.row_ends] = true;
     }
     for (ArrayId id = 0; id < kernel_.arrays.size(); ++id) {
-      if (is_dropped[id]) continue;
       Array& array = kernel_.arrays[id];
+      if (array.bounds && !is_read[id]) {
+        array.contents = std::vector<Word>();
+        continue;
+      }
       const std::size_t alignment = array.size == 1 ? sizeof(Word) : cache_line;
       array.offset = (kernel_.memory_bytes + alignment - 1) / alignment * alignment;
       // The gap keeps arrays of a round size from falling into the same sets of the cache.
@@ -196,7 +222,7 @@ class Scheduler {
   const std::vector<Node>& nodes_;
   std::vector<bool> is_live_;
   std::vector<std::pair<NodeId, ScopeId>> sinks_;
-  int last_phase_ = 0;
+  std::vector<int> last_phases_;  ///< By scope.
   std::map<std::pair<int, ScopeId>, Pass> passes_;
 };
 

@@ -26,6 +26,22 @@ std::vector<LineId> find_twins(const std::vector<Line>& lines) {
 
 }  // namespace
 
+std::vector<bool> live_nodes(const Kernel& kernel) {
+  std::vector<bool> is_live(kernel.nodes.size());
+  std::vector<NodeId> pending{kernel.fault};
+  for (const Store& output : kernel.outputs) pending.push_back(output.value);
+  while (!pending.empty()) {
+    const NodeId id = pending.back();
+    pending.pop_back();
+    if (id == nothing || is_live[id]) continue;
+    is_live[id] = true;
+    const Node& node = kernel.nodes[id];
+    pending.insert(pending.end(), node.operands.begin(), node.operands.end());
+    if (node.code == Code::line) pending.push_back(kernel.lines[node.word].fed);
+  }
+  return is_live;
+}
+
 std::vector<NodeId> rebuild(std::span<const Node> nodes, Builder& builder,
                             absl::FunctionRef<NodeId(const Node&)> replace) {
   std::vector<NodeId> renamed;

@@ -12,6 +12,9 @@ namespace ensue::native {
 /// fails to uphold are given up until the rest stand.
 Kernel without_needless_lines(Kernel kernel);
 
+/// By node: whether the fault flag or an output depends on it, now or through a line.
+std::vector<bool> live_nodes(const Kernel& kernel);
+
 /// Builds a kernel's nodes again, so that what has become known is folded in. `replace` gets each
 /// with its new operands, and gives what is to stand for it, or `nothing`. Gives the new ids.
 std::vector<NodeId> rebuild(std::span<const Node> nodes, Builder& builder,

@@ -2,8 +2,8 @@
 find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 find_package(TBB REQUIRED)
 
-add_library(ensue_compiler MODULE emitter.cpp functions.cpp philox.cpp plugin.cpp residents.cpp
-  sleef.cpp threads.cpp)
+add_library(ensue_compiler MODULE draws.cpp emitter.cpp folds.cpp functions.cpp plugin.cpp
+  residents.cpp sleef.cpp threads.cpp)
 ensue_compile_by_folder(ensue_compiler)
 set_target_properties(ensue_compiler PROPERTIES CXX_VISIBILITY_PRESET hidden)
 ensue_place_plugin(ensue_compiler)

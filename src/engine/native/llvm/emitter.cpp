@@ -4,7 +4,7 @@
 #include <bit>
 #include <unordered_set>
 
-#include "engine/native/llvm/philox.hpp"
+#include "engine/native/llvm/draws.hpp"
 #include "engine/native/llvm/sleef.hpp"
 
 namespace ensue::native {
@@ -15,12 +15,6 @@ namespace Intrinsic = llvm::Intrinsic;
 // The operands that are computed along with a node: not the source of a gather, which is in memory.
 llvm::ArrayRef<NodeId> computed_operands(const Node& node) {
   return llvm::ArrayRef(node.operands).drop_front(node.code == Code::gather ? 1 : 0);
-}
-
-llvm::Value* tainted(llvm::IRBuilder<>& ir, llvm::Value* cause, llvm::Value* value) {
-  llvm::Type* const type = value->getType();
-  return ir.CreateIntrinsic(Intrinsic::fmuladd, {type},
-                            {cause, llvm::ConstantFP::get(type, 0.0), value});
 }
 
 // Walks down from some nodes, visiting each once, for as long as `enter` returns true.
@@ -192,7 +186,9 @@ llvm::Value* Emitter::emit(NodeId id) {
     case Code::gather: return emit_gather(node);
     case Code::call: return emit_call(node);
     case Code::fold: emit_row_folds(id); return values_.at(id);
-    case Code::draw: return emit_draw(node);
+    case Code::repeat: return (*this)[node.operands[0]];
+    case Code::key:
+      return emit_keys(ir_, (*this)[node.operands[0]], (*this)[node.operands[1]])[node.word];
     case Code::select: return emit_select(node);
     default: return emit_operation(id);
   }
@@ -241,6 +237,7 @@ llvm::Value* Emitter::operate(const Node& node, llvm::Type* type, llvm::Value* a
           bounds[node.operands[0]].lowest >= 0 && bounds[node.operands[1]].lowest >= 0;
       return is_natural ? ir_.CreateURem(a, b) : ir_.CreateSRem(a, b);
     }
+    case Code::low_bits: return ir_.CreateAnd(a, b);
     case Code::negate: return ir_.CreateFNeg(a);
     case Code::absolute: return unary(Intrinsic::fabs);
     case Code::unsigned_zero: return ir_.CreateFAdd(a, llvm::ConstantFP::get(type, 0.0));
@@ -252,7 +249,8 @@ llvm::Value* Emitter::operate(const Node& node, llvm::Type* type, llvm::Value* a
     case Code::to_real: return ir_.CreateSIToFP(a, type);
     case Code::to_integer: return ir_.CreateFreeze(ir_.CreateFPToSI(a, type));
     case Code::reinterpret: return ir_.CreateBitCast(a, type);
-    case Code::taint: return tainted(ir_, a, b);
+    case Code::taint: return tainted(a, b);
+    case Code::draw: return emit_uniform(ir_, a, b);
     case Code::less: return is_real ? ir_.CreateFCmpOLT(a, b) : ir_.CreateICmpSLT(a, b);
     case Code::less_equal: return is_real ? ir_.CreateFCmpOLE(a, b) : ir_.CreateICmpSLE(a, b);
     case Code::equal: return is_real ? ir_.CreateFCmpOEQ(a, b) : ir_.CreateICmpEQ(a, b);
@@ -263,9 +261,14 @@ llvm::Value* Emitter::operate(const Node& node, llvm::Type* type, llvm::Value* a
     case Code::flip: return ir_.CreateNot(a);
     case Code::both: return ir_.CreateAnd(a, b);
     case Code::either: return ir_.CreateOr(a, b);
-
     default: return a;
   }
+}
+
+llvm::Value* Emitter::tainted(llvm::Value* cause, llvm::Value* value) const {
+  llvm::Type* const type = value->getType();
+  return ir_.CreateIntrinsic(Intrinsic::fmuladd, {type},
+                             {cause, llvm::ConstantFP::get(type, 0.0), value});
 }
 
 // A branch on a neighbour's state is a toss-up, so in a row both sides are computed and masked.
@@ -293,13 +296,6 @@ llvm::Value* Emitter::if_any(llvm::Value* guard, llvm::Value* otherwise,
   Emitter scalar(frame_, scope_, 1, nullptr, nullptr, {});
   return scalar.where(ir_.CreateIsNotNull(ir_.CreateBitCast(guard, ir_.getIntNTy(width_))),
                       {otherwise}, [&](llvm::Value*) { return Values{compute()}; })[0];
-}
-
-llvm::Value* Emitter::emit_draw(const Node& node) {
-  const auto [guard, seed, drawer, moment, unused] = node.operands;
-  const std::array key{(*this)[seed], (*this)[drawer], (*this)[moment]};
-  return if_any((*this)[guard], llvm::Constant::getNullValue(type_of(Rep::real)),
-                [&] { return emit_two_uniforms(ir_, key[0], key[1], key[2])[node.word]; });
 }
 
 // Lane by lane, which on most processors is no slower than a gather instruction.
@@ -416,102 +412,6 @@ llvm::Value* Emitter::emit_call(const Node& node) {
     call->setDoesNotAccessMemory();
     return Values{call};
   })[0];
-}
-
-llvm::Value* Emitter::identity_of(const Node& fold) const {
-  llvm::Type* const type = type_of(fold.rep);
-  if (fold.fold == Fold::product) return llvm::ConstantFP::get(type, 1.0);
-  if (fold.fold != Fold::least && fold.fold != Fold::greatest) {
-    return llvm::Constant::getNullValue(type);
-  }
-  const bool is_lowest = fold.fold == Fold::greatest;
-  if (fold.rep == Rep::real) return llvm::ConstantFP::getInfinity(type, is_lowest);
-  return llvm::ConstantInt::getSigned(type, is_lowest ? INT64_MIN : INT64_MAX);
-}
-
-llvm::Value* Emitter::folded(const Node& fold, llvm::Value* total, llvm::Value* term) {
-  const bool is_real = fold.rep == Rep::real;
-  const auto less = [&](llvm::Value* a, llvm::Value* b) {
-    return is_real ? ir_.CreateFCmpOLT(a, b) : ir_.CreateICmpSLT(a, b);
-  };
-  switch (fold.fold) {
-    case Fold::any: return ir_.CreateOr(total, term);
-    case Fold::taint: return tainted(ir_, term, total);
-    case Fold::least: return ir_.CreateSelect(less(term, total), term, total);
-    case Fold::greatest: return ir_.CreateSelect(less(total, term), term, total);
-    case Fold::product: return ir_.CreateFMul(total, term);
-    default: return is_real ? ir_.CreateFAdd(total, term) : ir_.CreateAdd(total, term);
-  }
-}
-
-// Folds over the same rows under the same guard share one walk, unless one needs another's result.
-void Emitter::emit_row_folds(NodeId id) {
-  const Node& first = nodes_[id];
-  const auto is_sibling = [&](NodeId other) {
-    const Node& node = nodes_[other];
-    return node.code == Code::fold && node.word == first.word && !values_.contains(other);
-  };
-  std::vector<NodeId> folds{id};
-  for (const NodeId other : frame_.row_folds) {
-    const Node& node = nodes_[other];
-    if (other == id || !is_sibling(other) || node.operands[0] != first.operands[0]) continue;
-    const std::vector<NodeId> needs = missing_for({node.operands[1]});
-    const auto is_fold = [&](NodeId need) {
-      return nodes_[need].code == Code::fold && nodes_[need].scope == scope_;
-    };
-    if (std::ranges::none_of(needs, is_fold)) folds.push_back(other);
-  }
-  Values identities;
-  for (const NodeId fold : folds) {
-    prepare({nodes_[fold].operands[1], nodes_[fold].operands[2]});
-    identities.push_back(identity_of(nodes_[fold]));
-  }
-  const Values results = where((*this)[first.operands[0]], identities,
-                               [&](llvm::Value* lane) { return walk_row(folds, lane); });
-  for (std::size_t i = 0; i < folds.size(); ++i) define(folds[i], results[i]);
-}
-
-Emitter::Values Emitter::walk_row(const std::vector<NodeId>& folds, llvm::Value* lane) {
-  const ScopeId scope = nodes_[folds.front()].word;
-  const ArrayId starts = frame_.kernel.scopes[scope].row_starts;
-  Emitter scalar(frame_, scope, 1, nullptr, nullptr, {});
-  llvm::Value* const row = ir_.CreateAdd(position_, lane);
-  llvm::Value* const begin = scalar.load(starts, row);
-  llvm::Value* const end = scalar.load(starts, ir_.CreateAdd(row, ir_.getInt64(1)));
-
-  // Each fold has a total; a lane sum also has the sums of the present block and lane.
-  Values totals;
-  for (const NodeId fold : folds) totals.push_back(scalar.identity_of(nodes_[fold]));
-  for (const NodeId fold : folds) {
-    if (nodes_[fold].fold == Fold::lane_sum) totals.append(2, scalar.identity_of(nodes_[fold]));
-  }
-  llvm::BasicBlock* const before = ir_.GetInsertBlock();
-  Values results = scalar.where(ir_.CreateICmpSLT(begin, end), totals, [&](llvm::Value*) {
-    return emit_loop(ir_, begin, end, 1, totals, [&](llvm::Value* position, Values& sums) {
-      Emitter entry(frame_, scope, 1, position, nullptr, [&](NodeId outer) {
-        if (width_ == 1) return (*this)[outer];
-        const llvm::IRBuilderBase::InsertPointGuard restore(ir_);
-        ir_.SetInsertPoint(before->getTerminator());
-        return in_lane((*this)[outer], lane);
-      });
-      std::size_t spare = folds.size();
-      for (std::size_t i = 0; i < folds.size(); ++i) {
-        const Node& fold = nodes_[folds[i]];
-        llvm::Value* term = entry[fold.operands[1]];
-        for (int level = 0; fold.fold == Fold::lane_sum && level < 2; ++level) {
-          llvm::Value* const zero = entry.identity_of(fold);
-          llvm::Value* const closes =
-              ir_.CreateICmpSGT(entry[fold.operands[2]], ir_.getInt64(level));
-          llvm::Value* const part = ir_.CreateFAdd(sums[spare], term);
-          sums[spare++] = ir_.CreateSelect(closes, zero, part);
-          term = ir_.CreateSelect(closes, part, zero);
-        }
-        sums[i] = entry.folded(fold, sums[i], term);
-      }
-    });
-  });
-  results.resize(folds.size());
-  return results;
 }
 
 }  // namespace ensue::native

@@ -42,6 +42,7 @@ class Emitter {
   void define(NodeId id, llvm::Value* value) { values_[id] = value; }
   void forget(NodeId id) { values_.erase(id); }
 
+  llvm::Value* position() const { return position_; }
   llvm::Type* type_of(Rep rep) const;
   llvm::Value* load(ArrayId array, llvm::Value* position);
   void store(ArrayId array, llvm::Value* position, llvm::Value* value);
@@ -51,6 +52,8 @@ class Emitter {
   /// The result of a fold over no terms, and one more term folded in.
   llvm::Value* identity_of(const Node& fold) const;
   llvm::Value* folded(const Node& fold, llvm::Value* total, llvm::Value* term);
+  /// Makes all the frame's folds over rows in one walk, and calls `store` at each of its vectors.
+  void walk_slices(const Pass& slices, const std::function<void(Emitter&)>& store);
 
  private:
   using Values = llvm::SmallVector<llvm::Value*, 4>;
@@ -62,10 +65,12 @@ class Emitter {
   llvm::Value* emit_operation(NodeId id);
   llvm::Value* operate(const Node& node, llvm::Type* type, llvm::Value* a, llvm::Value* b);
   llvm::Value* emit_select(const Node& node);
-  llvm::Value* emit_draw(const Node& node);
+  llvm::Value* tainted(llvm::Value* cause, llvm::Value* value) const;
   llvm::Value* emit_gather(const Node& node);
   llvm::Value* emit_call(const Node& node);
   void emit_row_folds(NodeId id);
+  Values first_totals(const std::vector<NodeId>& folds) const;
+  void add_terms(const std::vector<NodeId>& folds, Values& totals);
   Values walk_row(const std::vector<NodeId>& folds, llvm::Value* lane);
   llvm::Value* if_any(llvm::Value* guard, llvm::Value* otherwise,
                       const std::function<llvm::Value*()>& compute);

@@ -30,6 +30,9 @@ class Writer {
       if (pass.scope == resident) continue;
       passes_.push_back(write_pass(pass));
       for (const Store& kept : pass.kept) kept_[kept.value] = kept.array;
+      for (const Pass& slices : pass.slices) {
+        for (const Store& kept : slices.kept) kept_[kept.value] = kept.array;
+      }
     }
     write_steps(resident);
   }
@@ -94,6 +97,23 @@ class Writer {
     return compiled;
   }
 
+  // All loads come before any store, since a line is overwritten where it is read.
+  void write_stores(const Pass& pass, Emitter& body, llvm::Value* is_last) {
+    const std::vector<NodeId> results = results_of(kernel_, pass);
+    for (const NodeId result : llvm::ArrayRef(results).drop_back(pass.outputs.size())) body[result];
+    const auto store = [&](const Store& one) {
+      body.store(one.array, body.position(), body[one.value]);
+    };
+    if (!pass.outputs.empty())
+      only_if(is_last, [&] { std::ranges::for_each(pass.outputs, store); });
+    std::ranges::for_each(pass.kept, store);
+    for (const LineId id : pass.lines) {
+      const Line& line = kernel_.lines[id];
+      body.store(line.array, ir_.CreateAdd(body.slot_of(line, true), body.position()),
+                 body[line.fed]);
+    }
+  }
+
   void write_block(const Pass& pass, Frame& frame, llvm::Value* block, llvm::Value* is_last,
                    const Emitter::Outside& outside) {
     const std::size_t size = kernel_.scopes[pass.scope].size;
@@ -120,19 +140,14 @@ class Writer {
                                       ir_.CreateVectorSplat(width_, ir_.CreateSub(end, position)));
           }
           Emitter body(frame, pass.scope, width_, position, valid, outside);
-          // Rows come first, while few vectors are live, and all loads come before any store.
+          // Rows come first, while few vectors are live.
+          for (const Pass& slices : pass.slices) {
+            body.walk_slices(slices, [&](Emitter& entry) { write_stores(slices, entry, is_last); });
+          }
           for (const NodeId fold : frame.row_folds) {
             if (kernel_.nodes[fold].scope == pass.scope) body[fold];
           }
-          const std::vector<NodeId> results = results_of(kernel_, pass);
-          for (const NodeId result : llvm::ArrayRef(results).drop_back(pass.outputs.size()))
-            body[result];
-          if (!pass.outputs.empty()) {
-            only_if(is_last, [&] {
-              for (const Store& output : pass.outputs)
-                body.store(output.array, position, body[output.value]);
-            });
-          }
+          write_stores(pass, body, is_last);
           for (std::size_t i = 0; i < pass.folds.size(); ++i) {
             const Node& fold = kernel_.nodes[pass.folds[i].value];
             llvm::Value* term = body[fold.operands[1]];
@@ -144,12 +159,6 @@ class Writer {
               std::rotate(sums.begin() + firsts[i], sums.begin() + firsts[i] + 1,
                           sums.begin() + firsts[i + 1]);
             }
-          }
-          for (const Store& kept : pass.kept) body.store(kept.array, position, body[kept.value]);
-          for (const LineId id : pass.lines) {
-            const Line& line = kernel_.lines[id];
-            body.store(line.array, ir_.CreateAdd(body.slot_of(line, true), position),
-                       body[line.fed]);
           }
         });
     for (std::size_t i = 0; i < pass.folds.size(); ++i) {

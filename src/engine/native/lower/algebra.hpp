@@ -77,6 +77,8 @@ class Algebra : public Builder {
   NodeId compared(Op op, NodeId a, NodeId b);
   Lowered whole(Code rounding, NodeId x);
   NodeId extreme(Op op, NodeId x, NodeId y);
+  /// `nothing` unless one operand is constant, and the other an integer with few possible values.
+  NodeId looked_up(absl::FunctionRef<double(double, double)> costly, NodeId x, NodeId y);
   NodeId power(NodeId x, NodeId y, NodeId guard);
   NodeId modulo_of_reals(NodeId x, NodeId y, NodeId guard);
   Lowered modulo_of_integers(NodeId m, NodeId n);

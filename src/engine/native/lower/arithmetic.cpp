@@ -7,6 +7,8 @@
 namespace ensue::native {
 namespace {
 
+constexpr double most_tabulated_results = 16'384;
+
 // Lets the formulas that the evaluator runs on doubles write nodes instead.
 struct NodeArithmetic {
   Algebra& builder;
@@ -158,12 +160,36 @@ NodeId Algebra::extreme(Op op, NodeId x, NodeId y) {
   return select(equal(x, x), chosen, x);
 }
 
+// As in `(1 - risk) ^ contacts(I)`.
+NodeId Algebra::looked_up(absl::FunctionRef<double(double, double)> costly, NodeId x, NodeId y) {
+  const Node varying = (*this)[word_of(x) ? y : x];
+  const std::optional<Word> fixed = word_of(x) ? word_of(x) : word_of(y);
+  if (!fixed || varying.code != Code::to_real || varying.scope == root) return nothing;
+  const NodeId n = varying.operands[0];
+  const auto [lowest, highest] = bounds(n);
+  if (!bounds(n).is_narrow() || highest - lowest >= most_tabulated_results) return nothing;
+  const auto first = static_cast<std::int64_t>(lowest);
+  const auto size = static_cast<std::int64_t>(highest) - first + 1;
+  // Bounds hold only where the value matters. A mask keeps the others within the table.
+  std::vector<Word> table(std::bit_ceil(static_cast<std::size_t>(size)));
+  for (std::int64_t i = 0; i < std::ssize(table); ++i) {
+    const auto other = std::bit_cast<double>(*fixed);
+    const auto whole = static_cast<double>(first + std::min(i, size - 1));
+    table[i] = std::bit_cast<Word>(word_of(x) ? costly(other, whole) : costly(whole, other));
+  }
+  const NodeId index =
+      make(Code::low_bits, make(Code::subtract, n, integer(first)), integer(std::ssize(table) - 1));
+  const ScopeId scope = loop(table.size());
+  return gather(column(scope, Rep::real, std::move(table)), index);
+}
+
 NodeId Algebra::power(NodeId x, NodeId y, NodeId guard) {
   for (int exponent = 1; exponent <= largest_multiplied_exponent; ++exponent) {
     if (y != real(exponent)) continue;
     return multiply_out(x, exponent,
                         [&](NodeId a, NodeId b) { return make(Code::multiply, a, b); });
   }
+  if (const NodeId found = looked_up(real_power, x, y); found != nothing) return found;
   const NodeId is_small = both(at_most(real(1), y), at_most(y, real(largest_multiplied_exponent)));
   const NodeId is_multiplied = both(is_small, equal(make(Code::floor, y), y));
   const NodeId general =
@@ -218,6 +244,11 @@ NodeId Algebra::normal(NodeId first, NodeId second, NodeId guard) {
 }
 
 NodeId Algebra::function(const RealFunction& called, NodeId x, NodeId y, NodeId guard) {
+  const auto apply = [&](double a, double b) {
+    return called.arity() == 1 ? called.unary(a) : called.binary(a, b);
+  };
+  if (const NodeId found = looked_up(apply, x, called.arity() == 1 ? real(0) : y); found != nothing)
+    return found;
   if (called.in_vectors != nullptr) {
     const Word address = called.arity() == 1 ? reinterpret_cast<Word>(called.unary)
                                              : reinterpret_cast<Word>(called.binary);

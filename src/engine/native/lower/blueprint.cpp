@@ -2,6 +2,7 @@
 
 #include "engine/native/kernel/schedule.hpp"
 #include "engine/native/kernel/simplify.hpp"
+#include "engine/native/kernel/slices.hpp"
 #include "engine/native/lower/clauses.hpp"
 #include "engine/native/lower/layouts.hpp"
 #include "engine/native/lower/summaries.hpp"
@@ -162,6 +163,7 @@ Blueprint lower_model(World& world, const Timetable& timetable, const Observer* 
   Blueprint blueprint = lower_with(world, timetable, {}, [&](Lowering& lowering) {
     if (observer != nullptr) lowering.add_outlets(*observer);
   });
+  blueprint.kernel = with_sliced_rows(std::move(blueprint.kernel));
   schedule(blueprint.kernel);
   return blueprint;
 }

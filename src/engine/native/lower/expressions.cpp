@@ -227,12 +227,12 @@ Lowered Expressions::draw(const Expr& node, Level& level, NodeId guard) {
   const Lowered drawer = tabulate(level.owner(keys), keys, Type::integer, node.span, [&] {
     return Value::integer(static_cast<std::int64_t>(world.drawer(node)));
   });
-  ++guarded_;
   const auto uniform = [&](Word which) {
-    return algebra.draw(which, guard, seed, drawer.value, step);
+    return algebra.make(Code::draw, algebra.key(which, seed, step), drawer.value);
   };
-  return {Type::real,
-          node.op == Op::draw ? uniform(0) : algebra.normal(uniform(0), uniform(1), guard)};
+  if (node.op == Op::draw) return {Type::real, uniform(0)};
+  ++guarded_;
+  return {Type::real, algebra.normal(uniform(0), uniform(1), guard)};
 }
 
 }  // namespace ensue::native

@@ -1,21 +1,22 @@
-#include "engine/native/llvm/philox.hpp"
+#include "engine/native/llvm/draws.hpp"
 
 #include <Random123/philox.h>
 
 #include <bit>
 
+#include "engine/world/draws.hpp"
+
 namespace ensue::native {
 
 // Each 32-bit word lies in the low half of 64 bits, where one instruction multiplies a vector of
 // them. What gathers in the high halves is masked off where it would matter.
-std::array<llvm::Value*, 2> emit_two_uniforms(llvm::IRBuilder<>& ir, llvm::Value* seed,
-                                              llvm::Value* drawer, llvm::Value* moment) {
+std::array<llvm::Value*, 2> emit_keys(llvm::IRBuilder<>& ir, llvm::Value* seed,
+                                      llvm::Value* moment) {
   llvm::Type* const integer = seed->getType();
-  llvm::Type* const real = integer->getWithNewType(ir.getDoubleTy());
   const auto number = [&](std::uint64_t n) { return llvm::ConstantInt::get(integer, n); };
   const auto low = [&](llvm::Value* word) { return ir.CreateAnd(word, UINT32_MAX); };
   const auto high = [&](llvm::Value* word) { return ir.CreateLShr(word, 32); };
-  std::array counter{moment, high(moment), drawer, high(drawer)};
+  std::array<llvm::Value*, 4> counter{moment, high(moment), number(0), number(0)};
   for (std::uint64_t round = 0; round < PHILOX4x32_DEFAULT_ROUNDS; ++round) {
     const auto mixed = [&](llvm::Value* product, llvm::Value* word, llvm::Value* key,
                            std::uint64_t stride) {
@@ -27,15 +28,22 @@ std::array<llvm::Value*, 2> emit_two_uniforms(llvm::IRBuilder<>& ir, llvm::Value
     counter = {mixed(second, counter[1], seed, PHILOX_W32_0), second,
                mixed(first, counter[3], high(seed), PHILOX_W32_1), first};
   }
-  // Bits written into the fraction of a power of two become a real without a conversion.
-  const auto scaled = [&](llvm::Value* bits, double power) {
-    llvm::Value* const sum = ir.CreateOr(bits, std::bit_cast<std::uint64_t>(power));
-    return ir.CreateFSub(ir.CreateBitCast(sum, real), llvm::ConstantFP::get(real, power));
+  const auto joined = [&](llvm::Value* upper, llvm::Value* lower) {
+    return ir.CreateOr(ir.CreateShl(upper, 32), low(lower));
   };
-  const auto unit = [&](llvm::Value* upper, llvm::Value* lower) {
-    return ir.CreateFAdd(scaled(low(upper), 0x1p20), scaled(ir.CreateLShr(low(lower), 11), 0x1p-1));
-  };
-  return {unit(counter[0], counter[1]), unit(counter[2], counter[3])};
+  return {joined(counter[0], counter[1]), joined(counter[2], counter[3])};
+}
+
+llvm::Value* emit_uniform(llvm::IRBuilder<>& ir, llvm::Value* key, llvm::Value* drawer) {
+  llvm::Value* word = ir.CreateXor(key, drawer);
+  for (const Stir stir : stirs) {
+    word = ir.CreateMul(ir.CreateXor(word, ir.CreateLShr(word, stir.shift)),
+                        llvm::ConstantInt::get(word->getType(), stir.factor));
+  }
+  // Bits written into the fraction of 1 become a real without a conversion.
+  word = ir.CreateOr(ir.CreateLShr(word, bits_left_out), std::bit_cast<std::uint64_t>(1.0));
+  llvm::Type* const real = word->getType()->getWithNewType(ir.getDoubleTy());
+  return ir.CreateFSub(ir.CreateBitCast(word, real), llvm::ConstantFP::get(real, 1.0));
 }
 
 }  // namespace ensue::native
