@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
 #include "cli/model_file.hpp"
@@ -29,6 +30,12 @@ std::string reading_text(const Reading& reading, const Terms& terms) {
   return reading.varies ? text + " *" : text;
 }
 
+std::string growth_text(double growth) {
+  const double gap = std::abs(growth - 1);
+  if (gap == 0 || gap > 1e-6) return fmt::format("{:.8g}", growth);
+  return fmt::format("1 {} {:.2g}", growth < 1 ? '-' : '+', gap);
+}
+
 std::string count_text(const Equilibria& result) {
   const std::size_t points = std::ranges::count(result.found, 0, &Equilibrium::dimension);
   const std::size_t continua = result.found.size() - points;
@@ -51,7 +58,7 @@ std::string side_by_side(std::span<const Equilibrium> found, std::size_t first,
     row++->push_back(
         fmt::format("#{}{}", ++first, equilibrium.dimension > 0 ? " (continuum)" : ""));
     row++->emplace_back(name_of(stability));
-    row++->push_back(growth ? fmt::format("{:.8g}", *growth) : "");
+    row++->push_back(growth ? growth_text(*growth) : "");
     for (const Reading& reading : equilibrium.readings) {
       row++->push_back(reading_text(reading, terms));
     }

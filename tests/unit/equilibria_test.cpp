@@ -4,6 +4,7 @@
 #include <array>
 #include <nlohmann/json.hpp>
 
+#include "model/functions.hpp"
 #include "support/leadsto.hpp"
 #include "support/program.hpp"
 
@@ -129,6 +130,49 @@ TEST_CASE("equilibria: points, with their stability") {
   CHECK(fixed_points("define x = prev(x, 0) / 2 + 1") == Lines{"stable 2"});
 }
 
+TEST_CASE("equilibria: slow rates are judged like fast ones, however the model is put") {
+  const std::string pair = "state x: real default 0\nstate y: real default 0\n";
+  const std::map<std::string, Lines> models{
+      {map_model("V + rate * (V - V ^ 3)"), {"stable -1", "stable 1", "unstable 0"}},
+      {map_model("V * (1 - rate) + rate / 1000"), {"stable 0.001"}},
+      {map_model("V * exp(rate * (2 - V))"), {"stable 2", "unstable 0"}},
+      {map_model("V + rate * (1 + V * V)"), {}},
+      {map_model("V + (if V < 1 then rate else -rate)"), {}},
+      {map_model("V + rate * max(100 - V, 0)"), {"neutral continuum"}},
+      {"define x = prev(x, 0) + rate * (3 - prev(x, 0))", {"stable 3"}},
+      {pair + "define n = x + rate * (3 - x)\nrule r: n(N) & M = N -> x(M)", {"stable 3"}},
+      {pair + "rule r: x(V) & W = V + rate * (3 - V) -> x(W)", {"stable 3"}},
+      {pair + "rule r: x(V) -> x(mean(V + rate * (I - V) for I in 1..3))", {"stable 2"}},
+      {pair + "rule r: x(V) & y(W) -> y(V / 2) & x(2 * W + 5 * rate * (4 - V))", {"unstable 4"}},
+      {pair + "rule r: x(V) & y(W) -> x(V + (W - V) / 9 - rate * V) & y(W + (V - W) / 9 + rate)",
+       {"stable 1"}},
+      {pair + "rule r: x(V) & y(W) -> x(V + rate * (W - V)) & y(W + rate * (V - W))",
+       {"neutral continuum"}},
+      {pair + "rule r: x(V) & y(W) -> x(V + rate * W) & y(W - rate * V)", {"neutral 0"}}};
+  for (const std::string rate : {"1e-8", "1e-11"}) {
+    for (const auto& model : models) {
+      INFO(model.first, " at ", rate);
+      CHECK(fixed_points("param rate = " + rate + '\n' + model.first, {"--starts", "80"}) ==
+            model.second);
+    }
+  }
+  CHECK(run_ensue({"equilibria", "m.ens"}, {{"m.ens", map_model("V + 2e-12 * (0.7 - V)")}})
+            .out.ends_with("growth per step  1 - 2e-12\nx                0.7\n"));
+}
+
+TEST_CASE("equilibria: no function hides a slow rate in its rounding") {
+  for (const ensue::RealFunction& function : ensue::real_functions()) {
+    const std::string name(function.name);
+    const std::string rest = function.arity() == 1 ? ")" : ", 2)";
+    INFO(name);
+    const std::string nearly_none =
+        name + "(0.5 + 1e-11 * (V - 0.25)" + rest + " - " + name + "(0.5" + rest;
+    const Lines found = fixed_points(map_model("V + " + nearly_none), {"--starts", "1"});
+    REQUIRE(found.size() == 1);
+    CHECK(found[0].ends_with("stable 0.25"));
+  }
+}
+
 TEST_CASE("equilibria: the search goes on while it finds more") {
   const Lines found = fixed_points(
       "state x: real default 0\nstate y(1..2): real default 0\n"
@@ -161,7 +205,8 @@ TEST_CASE("equilibria: none, even where a drift is lost in rounding") {
 }
 
 TEST_CASE("equilibria: a continuum is reported once, with what varies along it") {
-  for (const char* next : {"V", "clip(V, 0, 1)", "V + 0.001 * max(100 - V, 0)"}) {
+  for (const char* next : {"V", "clip(V, 0, 1)", "V + 0.001 * max(100 - V, 0)", "0.7 * V + 0.3 * V",
+                           "V * (sin(V) ^ 2 + cos(V) ^ 2)"}) {
     CHECK(fixed_points(map_model(next)) == Lines{"neutral continuum"});
   }
   CHECK(fixed_points("state x: real\nstate y: real\ninitially: x(1) & y(0)\n"

@@ -16,7 +16,7 @@ constexpr double blur = 1e-3;
 /// How far to go in search of a neighbour in a continuum.
 constexpr double stride = 1e-2;
 /// A slope this small may be that of a continuum.
-constexpr double flatness = 1e-6;
+constexpr double flatness = 10 * Newton::noise;
 /// Beyond this, a run is taken to diverge: soon a step's change would be lost in rounding.
 constexpr double horizon = 1e9;
 
@@ -120,8 +120,8 @@ class Exploration {
       // Parts of a model that hardly touch each other rest in every combination.
       const Situation middle = between(start, other, 0.5);
       for (std::size_t i = 0; i < start.size(); ++i) {
-        if (const double choice = draw(); choice < 0.6)
-          start[i] = (choice < 0.4 ? other : middle)[i];
+        const double choice = draw();
+        if (choice < 0.6) start[i] = (choice < 0.4 ? other : middle)[i];
       }
       return start;
     }
@@ -243,7 +243,7 @@ class Exploration {
     };
     if (has_lost_a_value(found) || std::ranges::any_of(points_, is_known)) return;
     Point point{with_zeros(found, 1e-12)};
-    const Slopes slopes = newton_->slopes_at(point.situation, *map_.next(point.situation));
+    const Slopes slopes = newton_->slopes_at(point.situation);
     if (!slopes.atoms.empty()) {
       for (const Matrix& side : {slopes.mean(), slopes.above, slopes.below}) {
         look_along(point, slopes, side);
@@ -254,9 +254,7 @@ class Exploration {
       point.neighbour = point.situation = with_zeros(point.situation, blur);
     }
     map_.refuse_chance(point.situation);
-    const Slopes there = point.is_blurred
-                             ? newton_->slopes_at(point.situation, *map_.next(point.situation))
-                             : slopes;
+    const Slopes there = point.is_blurred ? newton_->slopes_at(point.situation) : slopes;
     map_.next(point.situation);
     point.judgement = judge_stability(map_, there, point.dimension);
     const auto covers = [&](const Point& known) {

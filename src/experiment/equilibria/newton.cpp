@@ -11,9 +11,8 @@ namespace {
 /// Dense matrices take time in the cube of this.
 constexpr std::size_t most_real_atoms = 1'000;
 constexpr int most_iterations = 100;
-/// The cube root of the precision, which suits central differences.
-constexpr double usual_nudge = 6e-6;
-constexpr double tolerance = 1e-11;
+/// So small that a curve is straight to the last digit of its slope.
+constexpr double usual_nudge = 1e-9;
 
 // Drops atoms that respond to nothing, then those that respond only to such atoms, and so on.
 void drop_sources(Slopes& slopes) {
@@ -94,29 +93,30 @@ Situation Newton::moved(Situation now, const Slopes& slopes, const Vector& direc
   return now;
 }
 
-std::optional<Vector> Newton::response(const Situation& now, const Situation& next,
+std::optional<Vector> Newton::response(const Situation& now, const Successor& next,
                                        const Slopes& slopes, std::size_t column, double nudge) {
   const std::size_t cause = slopes.atoms[column];
   Situation nudged = now;
   nudged[cause] = canonical(Value::real(now[cause].as_real() + (nudge * slopes.scales[column])));
   const double taken = (nudged[cause].as_real() - now[cause].as_real()) / slopes.scales[column];
-  const std::optional<Situation> after = map_.next(nudged);
+  const std::optional<Successor> after = map_.precise_next(nudged);
   if (!after) return std::nullopt;
   Vector result(slopes.atoms.size());
   for (std::size_t row = 0; row < result.size(); ++row) {
     const std::size_t atom = slopes.atoms[row];
-    result[row] = ((*after)[atom].as_real() - next[atom].as_real()) / slopes.scales[row] / taken;
-    if (!(*after)[atom].is_number() || !std::isfinite(result[row])) return std::nullopt;
+    const double gain = after->above(atom, next.situation[atom].as_real()) - next.residues[atom];
+    result[row] = gain / slopes.scales[row] / taken;
+    if (!after->situation[atom].is_number() || !std::isfinite(result[row])) return std::nullopt;
   }
   return result;
 }
 
-Slopes Newton::slopes_at(const Situation& now, const Situation& next) {
+Slopes Newton::slopes_at(const Situation& now, const Successor& next) {
   Slopes slopes;
   for (std::size_t i = 0; i < now.size(); ++i) {
     const StepMap::Atom& atom = map_.atoms()[i];
     if (atom.type != Type::real || !atom.is_driven) continue;
-    if (!now[i].is_number() || !next[i].is_number()) continue;
+    if (!now[i].is_number() || !next.situation[i].is_number()) continue;
     slopes.atoms.push_back(i);
     slopes.scales.push_back(scale_of(now, i));
   }
@@ -143,13 +143,13 @@ Slopes Newton::slopes_at(const Situation& now, const Situation& next) {
 
 std::optional<Vector> Newton::correction(const Situation& now, const Slopes& slopes,
                                          const Solver& solver) {
-  const std::optional<Situation> next = map_.next(now);
+  const std::optional<Successor> next = map_.precise_next(now);
   if (!next) return std::nullopt;
   Vector change(slopes.atoms.size());
   for (std::size_t i = 0; i < change.size(); ++i) {
     const std::size_t atom = slopes.atoms[i];
-    change[i] = (now[atom].as_real() - (*next)[atom].as_real()) / slopes.scales[i];
-    if (!(*next)[atom].is_number() || !std::isfinite(change[i])) return std::nullopt;
+    change[i] = -next->above(atom, now[atom].as_real()) / slopes.scales[i];
+    if (!next->situation[atom].is_number() || !std::isfinite(change[i])) return std::nullopt;
   }
   return solver.solve(change);
 }
@@ -171,19 +171,21 @@ bool Newton::advance(Situation& now, const Slopes& slopes, const Solver& solver,
 
 std::optional<Situation> Newton::settle(Situation now) {
   for (int iteration = 0; iteration < most_iterations; ++iteration) {
-    const std::optional<Situation> next = map_.next(now);
+    const std::optional<Successor> next = map_.precise_next(now);
     if (!next) break;
     const Slopes slopes = slopes_at(now, *next);
-    if (take_the_rest(now, *next, slopes)) continue;
+    if (take_the_rest(now, next->situation, slopes)) continue;
     if (slopes.atoms.empty()) return now;
     const Solver solver(less_identity(slopes.mean()), noise);
     const std::optional<Vector> step = correction(now, slopes, solver);
     if (!step) break;
+    const double change = distance(now, next->situation);
     // A change that nothing pulls back is beyond correction, and what is left of the step is noise.
-    if (solver.nullity() > 0 && largest(*step) < 1e-6 * distance(now, *next)) break;
+    if (solver.nullity() > 0 && largest(*step) < 1e-6 * change) break;
     if (largest(*step) > 1e-15 && advance(now, slopes, solver, *step)) continue;
     // No step helps any more, either because of rounding or because there is no root here.
-    const bool is_still = distance(now, *next) <= (solver.nullity() > 0 ? rounding : tolerance);
+    const bool is_still =
+        change <= rounding || (solver.nullity() == 0 && largest(*step) <= rounding);
     if (is_still && largest(*step) < 1e-3) return now;
     break;
   }

@@ -25,8 +25,8 @@ Matrix less_identity(Matrix slopes);
 
 class Newton {
  public:
-  /// Slopes are known no better than this.
-  static constexpr double noise = 1e-9;
+  /// A smaller slope counts as none, as it may come from the rounding of a model's constants.
+  static constexpr double noise = 1e-13;
   /// Where nothing pulls an atom back, a change of more than this is a drift that never ends.
   static constexpr double rounding = 1e-14;
 
@@ -34,8 +34,8 @@ class Newton {
   Newton(StepMap& map, Vector units) : map_(map), units_(std::move(units)) {}
 
   std::optional<Situation> settle(Situation now);
-  /// Throws an Error if there are too many real atoms.
-  Slopes slopes_at(const Situation& now, const Situation& next);
+  /// The model must not fail there. Throws an Error if there are too many real atoms.
+  Slopes slopes_at(const Situation& now) { return slopes_at(now, *map_.precise_next(now)); }
   /// The largest difference in a real atom, beside its size. Infinite if any other atom differs.
   double distance(const Situation& a, const Situation& b) const;
   double scale_of(const Situation& now, std::size_t atom) const;
@@ -45,7 +45,8 @@ class Newton {
                          double factor);
 
  private:
-  std::optional<Vector> response(const Situation& now, const Situation& next, const Slopes& slopes,
+  Slopes slopes_at(const Situation& now, const Successor& next);
+  std::optional<Vector> response(const Situation& now, const Successor& next, const Slopes& slopes,
                                  std::size_t column, double nudge);
   std::optional<Vector> correction(const Situation& now, const Slopes& slopes,
                                    const Solver& solver);

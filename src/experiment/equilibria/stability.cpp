@@ -10,8 +10,6 @@ namespace ensue::experiment {
 namespace {
 
 constexpr std::size_t most_numbers_under_way = 2'000;
-/// A growth this near 1 cannot be told from it.
-constexpr double margin = 1e-8;
 
 using Complex = std::complex<double>;
 
@@ -38,7 +36,7 @@ bool has_corner(const Matrix& above, const Matrix& below) {
       gap = std::max(gap, std::abs(above(row, column) - below(row, column)));
       size = std::max(size, std::abs(above(row, column) - (row == column ? 1 : 0)));
     }
-    if (gap > (size / 100) + margin) return true;
+    if (gap > (size / 100) + Newton::noise) return true;
   }
   return false;
 }
@@ -69,8 +67,11 @@ std::optional<Complex> dominant(const Matrix& slopes, const std::vector<std::siz
 Judgement judgement_by(std::optional<Complex> eigenvalue, std::size_t dimension) {
   if (!eigenvalue) return {.remark = "its eigenvalues could not be computed"};
   const double growth = std::abs(*eigenvalue);
-  if (growth > 1 + margin) return {Stability::unstable, growth};
-  return {growth < 1 - margin && dimension == 0 ? Stability::stable : Stability::neutral, growth};
+  // The eigenvalue of a slow disturbance is known better than that of one that swings.
+  const double margin = Newton::noise + (1e-11 * std::min(std::abs(*eigenvalue - 1.0), 1.0));
+  if (std::abs(growth - 1) <= margin) return {Stability::neutral, 1};
+  if (growth > 1) return {Stability::unstable, growth};
+  return {dimension == 0 ? Stability::stable : Stability::neutral, growth};
 }
 
 // A disturbance that grows on one side proves something only if it stays on that side.

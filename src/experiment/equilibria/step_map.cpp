@@ -118,25 +118,29 @@ bool StepMap::define(Task& task) {
   world_.search(task.join, [&](bool /*doubtful*/) {
     const Value value = world_.outcome(effect, arguments_);
     is_sound = !value.is_failure();
-    if (is_sound) changes_.push_back({atom_given(effect), value});
-    return is_sound;
+    if (!is_sound) return false;
+    const AtomId atom = atom_given(effect);
+    changes_.push_back({atom, value});
+    residues_.define(atom, residues_.of(effect.value, value));
+    return true;
   });
   for (const auto& [atom, value] : changes_) world_.relation(atom.state).set(atom.row, value);
   return is_sound;
 }
 
-void StepMap::remember(Task& task, Situation& next) {
+void StepMap::remember(Task& task, Successor& next) {
   const Effect& effect = task.clause->effects[0];
   world_.search(task.join, [&](bool /*doubtful*/) {
     world_.gather(effect.arguments, arguments_);
     const std::size_t place = place_of(atom_given(effect));
-    next[place] = canonical(world_.argument(effect.value));
+    next.situation[place] = canonical(world_.argument(effect.value));
+    next.residues[place] = residues_.of(effect.value, next.situation[place]);
     atoms_[place].is_driven = true;
     return true;
   });
 }
 
-bool StepMap::fire(Task& task, const Rule& rule, Situation& next) {
+bool StepMap::fire(Task& task, const Rule& rule, Successor& next) {
   bool is_sound = true;
   world_.solve(rule, task.join, [&](Value status) {
     is_sound = is_sound && status.is_true();
@@ -146,8 +150,9 @@ bool StepMap::fire(Task& task, const Rule& rule, Situation& next) {
       if (!value.is_definite()) continue;
       const std::size_t place = place_of(atom_given(effect));
       Atom& atom = atoms_[place];
-      is_sound = atom.setter == nullptr || next[place] == value;
-      next[place] = value;
+      is_sound = atom.setter == nullptr || next.situation[place] == value;
+      next.situation[place] = value;
+      next.residues[place] = residues_.of(effect.value, value);
       atom.setter = &rule;
       atom.is_driven = true;
     }
@@ -155,17 +160,18 @@ bool StepMap::fire(Task& task, const Rule& rule, Situation& next) {
   return is_sound;
 }
 
-std::optional<Situation> StepMap::next(const Situation& now) {
+std::optional<Successor> StepMap::precise_next(const Situation& now) {
   world_.enter_step(step_, time_);
-  Situation result(now.size());
+  Successor result{now, std::vector<double>(now.size())};
   for (std::size_t i = 0; i < atoms_.size(); ++i) {
     Atom& atom = atoms_[i];
     Relation& relation = world_.relation(atom.id.state);
     relation.set(atom.id.row, now[i]);
     atom.setter = nullptr;
-    result[i] = atom.input.is_definite()                   ? atom.input
-                : model().states[atom.id.state].persistent ? now[i]
-                                                           : relation.fallback(atom.id.row);
+    result.situation[i] = atom.input.is_definite() ? atom.input
+                          : model().states[atom.id.state].persistent
+                              ? now[i]
+                              : relation.fallback(atom.id.row);
   }
   for (Task& task : definitions_) {
     if (!define(task)) return std::nullopt;
@@ -175,6 +181,11 @@ std::optional<Situation> StepMap::next(const Situation& now) {
     if (!fire(rules_[i], model().rules[i], result)) return std::nullopt;
   }
   return result;
+}
+
+std::optional<Situation> StepMap::next(const Situation& now) {
+  std::optional<Successor> next = precise_next(now);
+  return next ? std::optional(std::move(next->situation)) : std::nullopt;
 }
 
 void StepMap::refuse_chance(const Situation& now) {

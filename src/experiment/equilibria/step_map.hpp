@@ -6,11 +6,22 @@
 #include <vector>
 
 #include "engine/world/timetable.hpp"
+#include "experiment/equilibria/residues.hpp"
 
 namespace ensue::experiment {
 
 /// A canonical value for each atom that can change, in the order of StepMap::atoms.
 using Situation = std::vector<Value>;
+
+struct Successor {
+  Situation situation;
+  std::vector<double> residues;  ///< By atom: what is to be added to its value.
+
+  /// How far an atom's precise value lies above a number.
+  double above(std::size_t atom, double number) const {
+    return (situation[atom].as_real() - number) + residues[atom];
+  }
+};
 
 class StepMap {
  public:
@@ -34,6 +45,7 @@ class StepMap {
   const Situation& start() const { return start_; }
 
   /// Nothing if the model fails there.
+  std::optional<Successor> precise_next(const Situation& now);
   std::optional<Situation> next(const Situation& now);
   /// Throws an Error if random draws make a difference to the step from there.
   void refuse_chance(const Situation& now);
@@ -54,10 +66,11 @@ class StepMap {
   std::size_t place_of(AtomId atom) const { return places_[atom.state][atom.row]; }
   AtomId atom_given(const Effect& effect) const;
   bool define(Task& task);
-  void remember(Task& task, Situation& next);
-  bool fire(Task& task, const Rule& rule, Situation& next);
+  void remember(Task& task, Successor& next);
+  bool fire(Task& task, const Rule& rule, Successor& next);
 
   World world_;
+  Residues residues_{world_};
   std::int64_t step_ = 1;
   double time_;
   std::vector<Atom> atoms_;
