@@ -118,6 +118,27 @@ TEST_CASE("fit: a count and a time of onset, which have no slope") {
   CHECK(found[3]["value"] < 7);
 }
 
+TEST_CASE("fit: a whole number is determined if neither neighbour fits as well") {
+  const auto first_line = [](const std::string& model, const std::string& data) {
+    const Reply reply =
+        run_ensue({"fit", "m.ens", "--data", "seen.csv", "--free", "n"},
+                  {{"m.ens", "time from 0 to 9\nparam n = 1 within [0, 8]\n" + model},
+                   {"seen.csv", "time,y\n" + data}});
+    return split(reply.out + reply.err, '\n').front();
+  };
+  const std::string open = "  not determined: nearby values fit as well";
+  for (const char* model :
+       {"define y = time >= n", "define y = time + 1 > n", "state y\ninput from n: y",
+        "define y = time >= floor(n)", "state x\nstate y\ninput from 0: x\nrule r: x ->[n] y"}) {
+    INFO(model);
+    CHECK(first_line(model, "2,0\n3,0\n4,1\n5,1\n") == "n = 4");
+    CHECK(first_line(model, "2,0\n5,1\n").ends_with(open));
+  }
+  const std::string cells = "sort Cell = 1..n\nfunction many = count(I for I in Cell)\n";
+  CHECK(first_line(cells + "define y = sqrt(4 - many)", "0,0\n") == "n = 4");
+  CHECK(first_line(cells + "define y = max(many, 4)", "0,4\n").ends_with("fit as well"));
+}
+
 TEST_CASE("fit: a frequency, among many local minima") {
   const std::map<std::string, std::string> model{
       {"m.ens", "param w = 1.0 within [0, 3]\ndefine s = sin(w * time)"}};

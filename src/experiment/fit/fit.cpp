@@ -7,7 +7,6 @@
 #include <cmath>
 #include <deque>
 #include <future>
-#include <numeric>
 
 #include "base/spelling.hpp"
 #include "engine/world/draws.hpp"
@@ -42,8 +41,11 @@ FreeParameter free_parameter(const Model& model, const std::string& name) {
   if (is_bounded && found->lowest.as_real() == found->highest.as_real()) {
     throw Error(found->span, fmt::format("cannot fit `{}`: its bounds leave it no room", name));
   }
-  return {name, found->value.as_real(), is_bounded ? found->lowest.as_real() : -HUGE_VAL,
-          is_bounded ? found->highest.as_real() : HUGE_VAL};
+  return {.name = name,
+          .start = found->value.as_real(),
+          .lowest = is_bounded ? found->lowest.as_real() : -HUGE_VAL,
+          .highest = is_bounded ? found->highest.as_real() : HUGE_VAL,
+          .is_declared_whole = found->value.is(Kind::integer)};
 }
 
 // A parameter that is declared as a whole number may still take fractions, unless it is a count.
@@ -135,7 +137,7 @@ class Fitter {
                 [&](Misfit& own, std::size_t i) { starts[i] = descend(own, starts[i]); });
     const Candidate best = tidied(refined(std::ranges::min(starts, {}, &Candidate::cost)));
 
-    Fit fit{estimates_at(best),
+    Fit fit{estimates_at(misfit(), best),
             std::sqrt(best.cost),
             std::sqrt(declared.cost),
             problem_.observations.cells.size(),
@@ -218,7 +220,8 @@ class Fitter {
     return best;
   }
 
-  // Puts values on their bounds, and drops digits, wherever that makes no real difference.
+  // Puts values on whole numbers or their bounds, and drops digits, wherever that makes no real
+  // difference.
   Candidate tidied(Candidate best) {
     const double tolerable = best.cost * (1 + 1e-9);
     const auto takes = [&](const Vector& point) {
@@ -228,6 +231,13 @@ class Fitter {
     };
     for (std::size_t i = 0; i < best.point.size(); ++i) {
       const FreeParameter& parameter = problem_.free[i];
+      if (const double value = best.point[i]; parameter.is_declared_whole) {
+        for (const double whole : {std::floor(value), std::ceil(value)}) {
+          Vector point = best.point;
+          point[i] = parameter.value_of(whole).as_real();
+          if (point[i] != value && takes(point)) break;
+        }
+      }
       for (const double bound : {parameter.lowest, parameter.highest}) {
         Vector point = best.point;
         if (std::abs(point[i] - bound) > 1e-4 * parameter.size_at(point[i])) continue;
@@ -246,55 +256,6 @@ class Fitter {
       if (takes(point)) break;
     }
     return best;
-  }
-
-  std::vector<Estimate> estimates_at(const Candidate& best) {
-    const Tangent tangent = misfit().tangent_at(best.point);
-    std::vector<Estimate> estimates;
-    std::vector<Estimate*> inside;
-    std::vector<Vector> slopes;
-    estimates.reserve(best.point.size());
-    for (std::size_t i = 0; i < best.point.size(); ++i) {
-      const FreeParameter& parameter = problem_.free[i];
-      const double value = best.point[i];
-      Estimate& estimate =
-          estimates.emplace_back(Estimate{parameter.name, parameter.value_of(value)});
-      if (value == parameter.lowest) estimate.bound = Estimate::Bound::lower;
-      if (value == parameter.highest) estimate.bound = Estimate::Bound::upper;
-      estimate.is_determined = largest(tangent.slopes[i]) > 0;
-      if (!estimate.is_determined || parameter.is_whole) continue;
-      if (estimate.bound != Estimate::Bound::neither) continue;
-      inside.push_back(&estimate);
-      slopes.push_back(tangent.slopes[i]);
-    }
-    if (!inside.empty()) add_standard_errors(inside, slopes, best.cost);
-    return estimates;
-  }
-
-  // The covariance is the variance of the noise times the inverse of the slopes' products.
-  static void add_standard_errors(const std::vector<Estimate*>& estimates,
-                                  const std::vector<Vector>& slopes, double cost) {
-    const std::size_t size = slopes.size();
-    const auto cells = static_cast<double>(slopes.front().size());
-    Matrix cosines(size);
-    for (std::size_t i = 0; i < size; ++i) {
-      for (std::size_t j = 0; j < size; ++j) {
-        cosines(i, j) =
-            std::inner_product(slopes[i].begin(), slopes[i].end(), slopes[j].begin(), 0.0) / cells /
-            std::sqrt(cost_of(slopes[i]) * cost_of(slopes[j]));
-      }
-    }
-    const Solver solver(cosines, 1e-10);
-    const Vector blind = solver.nullity() > 0 ? solver.null_direction() : Vector(size);
-    const double freedom = cells - static_cast<double>(size - solver.nullity());
-    for (std::size_t i = 0; i < size; ++i) {
-      estimates[i]->is_determined = std::abs(blind[i]) < 1e-3;
-      if (!estimates[i]->is_determined || freedom <= 0) continue;
-      Vector unit(size);
-      unit[i] = 1;
-      estimates[i]->standard_error =
-          std::sqrt(cost / freedom * solver.solve(unit)[i] / cost_of(slopes[i]));
-    }
   }
 
   const Problem& problem_;

@@ -4,11 +4,10 @@
 #pragma once
 
 #include <functional>
-#include <optional>
 #include <string>
 #include <vector>
 
-#include "experiment/study.hpp"
+#include "experiment/fit/estimates.hpp"
 
 namespace ensue::experiment {
 
@@ -18,19 +17,6 @@ struct FitOptions {
   RunOptions run = {};       ///< With at least one thread.
   std::string data = {};
   std::vector<std::string> free = {};
-};
-
-struct Estimate {
-  enum class Bound : std::uint8_t { neither, lower, upper };
-
-  std::string name;
-  Value value;
-  Bound bound = Bound::neither;
-  /// For independent noise of one size. There is none on a bound, or for a whole number.
-  std::optional<double> standard_error = {};
-  /// False if, near this value, the data cannot tell a change in it from none or from one in
-  /// others.
-  bool is_determined = true;
 };
 
 struct Fit {

@@ -70,7 +70,7 @@ Tangent Misfit::tangent_at(const Vector& point) {
   std::vector<Vector> points(point.size() + 1, point);
   for (std::size_t i = 0; i < point.size(); ++i) {
     const FreeParameter& parameter = problem_.free[i];
-    const double nudge = parameter.is_whole ? 1 : 1e-7 * parameter.size_at(point[i]);
+    const double nudge = parameter.nudge_at(point[i]);
     points[i][i] += point[i] + nudge <= parameter.highest ? nudge : -nudge;
   }
   std::vector<Residuals> slopes = at(points);

@@ -17,9 +17,12 @@ struct FreeParameter {
   double lowest;  ///< Infinite without `within`.
   double highest;
   bool is_whole = false;  ///< The model takes nothing else.
+  bool is_declared_whole = false;
 
   /// A change that is large for this parameter at this value.
   double size_at(double value) const;
+  /// One that is small, but still makes a difference.
+  double nudge_at(double value) const { return is_whole ? 1 : 1e-7 * size_at(value); }
   Value value_of(double number) const;
 };
 
