@@ -50,7 +50,8 @@ TEST_CASE_FIXTURE(Traces, "diff: any two formats of one run agree, and of two ru
       INFO(first, second);
       const std::string a = made("a" + first);
       const std::string b = made("b" + second, {"--set", "rate=0.1000001"});
-      check_diff({a, made("same" + second)}, 0, "from time 0 to 10");
+      check_diff({a, made("same" + second)}, 0,
+                 first == ".csv" && second == ".csv" ? "from time 0 to 9.5" : "from time 0 to 10");
       check_diff({a, b}, 1, "at time 0.5, level(1");
       check_diff({a, b, "--tolerance", "1e-5"}, 0, "to within");
       check_diff({a, b, "--relative", "1e-5"}, 0, "to within");
@@ -70,6 +71,18 @@ TEST_CASE_FIXTURE(Traces, "diff: a table does not say how long its last row hold
   model =
       folder.write("m.lt", "end_time(3). cwa(_). interval(0.5, 1.75, on). interval(2.25, 9, on).");
   check_diff({made("a.csv"), made("a.tr")}, 0, "same");
+  const std::string irregular = folder.write("i.csv", "time,x\n0,1\n10,2\n25,3\n100,4\n");
+  check_diff({irregular, irregular}, 0, "from time 0 to 100\n");
+}
+
+TEST_CASE_FIXTURE(Traces, "diff: 1 and 1.0 are one number in .tr files too") {
+  const auto trace = [&](const std::string& name, const std::string& intervals) {
+    model = folder.write("m.lt", "end_time(9). interval(3, 5, p(2)). " + intervals);
+    return made(name);
+  };
+  check_diff({trace("a.tr", "interval(0, 4, p(1)). interval(2, 6, p(1.0))."),
+              trace("b.tr", "interval(0, 6, p(1)).")},
+             0, "same");
 }
 
 TEST_CASE_FIXTURE(Traces, "diff: an old model is the same as its conversion") {

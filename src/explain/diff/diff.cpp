@@ -21,6 +21,12 @@ struct Side {
   const Recording& recording() const { return file.runs[run]; }
   const Clock& clock() const { return recording().clock; }
   Tick common(Tick tick) const { return Clock{.ticks_per_unit = scale}.ticks(tick); }
+  /// A table does not say how long its last row holds.
+  bool is_table() const { return file.format == TraceFormat::csv; }
+  Tick last_row() const {
+    const std::vector<Tick>& rows = recording().steps;
+    return common(rows.empty() ? clock().end - clock().step : rows.back());
+  }
 };
 
 class RunComparer {
@@ -47,7 +53,9 @@ class RunComparer {
     }
     if (leniency_.compares_parameters) compare_parameters();
     result_.from = time(common_.start);
-    result_.to = time(common_.end);
+    const bool are_tables = sides_[0].is_table() && sides_[1].is_table();
+    result_.to =
+        time(are_tables ? std::min(sides_[0].last_row(), sides_[1].last_row()) : common_.end);
   }
 
  private:
@@ -71,18 +79,14 @@ class RunComparer {
     }
   }
 
-  // A table does not say how long its last row holds.
   static bool ends_before(const Side& a, const Side& b) {
-    const auto last_row = [](const Side& side) {
-      return side.common(side.clock().end - side.clock().step);
-    };
     Tick end = a.common(a.clock().end);
-    if (b.file.format == TraceFormat::csv) return end <= last_row(b);
-    if (a.file.format == TraceFormat::csv && b.file.format == TraceFormat::json) {
-      end = std::max(end, last_row(a) + b.common(b.clock().step));
+    if (b.is_table()) return end <= b.last_row();
+    if (a.is_table() && b.file.format == TraceFormat::json) {
+      end = std::max(end, a.last_row() + b.common(b.clock().step));
     } else if (!a.recording().steps.empty()) {
       // Rows between the steps hide the step, which in a .tr file's own models is 1.
-      end = std::max(end, last_row(a) + a.common(a.clock().ticks_per_unit));
+      end = std::max(end, a.last_row() + a.common(a.clock().ticks_per_unit));
     }
     return end < b.common(b.clock().end);
   }

@@ -76,7 +76,18 @@ struct Pieces {
   Value gap = {};
   std::vector<Piece> pieces = {};
 
-  void sort() { std::ranges::sort(pieces, {}, &Piece::from); }
+  /// Sorts them, and unites those that say the same, as `p(1)` and `p(1.0)` do.
+  void tidy() {
+    std::ranges::sort(pieces, {}, &Piece::from);
+    std::vector<Piece> united;
+    for (const Piece& piece : pieces) {
+      if (united.empty() || united.back().value != piece.value || united.back().to < piece.from) {
+        united.push_back(piece);
+      }
+      united.back().to = std::max(united.back().to, piece.to);
+    }
+    pieces = std::move(united);
+  }
   bool overlap() const {
     const auto clash = [](const Piece& a, const Piece& b) { return a.to > b.from; };
     return std::ranges::adjacent_find(pieces, clash) != pieces.end();
@@ -108,7 +119,6 @@ void for_each_cut(Terms& terms, Value term, absl::FunctionRef<void(Value, Value)
 }
 
 Cell cell_like_table(Terms& terms, Value atom, const AtomSet& columns) {
-  atom = canonical_term(atom, terms);
   std::optional<Cell> cell;
   if (columns.contains(atom)) return {atom};
   for_each_cut(terms, atom, [&](Value stem, Value value) {
@@ -130,7 +140,7 @@ Cell cell_of_curve(Terms& terms, Value atom) {
 PiecesByName pieces_of(const History& history, absl::FunctionRef<Cell(Value)> cell_of) {
   PiecesByName columns;
   for (const History::Atom& atom : history.atoms()) {
-    const Cell cell = cell_of(atom.term);
+    const Cell cell = cell_of(canonical_term(atom.term, history.terms()));
     const bool is_truth = !cell.value.is_definite();
     Pieces& column = columns[cell.column];
     if (is_truth && history.is_closed(atom.term)) column.gap = Value::truth(false);
@@ -140,7 +150,7 @@ PiecesByName pieces_of(const History& history, absl::FunctionRef<Cell(Value)> ce
       }
     });
   }
-  for (auto& [name, column] : columns) column.sort();
+  for (auto& [name, column] : columns) column.tidy();
   return columns;
 }
 
@@ -154,7 +164,7 @@ void add_unfit_curves(const History& history, AtomSet& unfit) {
   for (const History::Atom& atom : history.atoms()) {
     history.for_each_range(atom, [&](const History::Range& range) {
       if (range.truth.is_false() && !history.is_closed(atom.term)) {
-        unfit.insert(cell_of(atom.term).column);
+        unfit.insert(cell_of(canonical_term(atom.term, terms)).column);
       }
     });
   }
