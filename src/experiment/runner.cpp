@@ -23,19 +23,12 @@ bool draws_in_settings(const Model& model) {
 
 }  // namespace
 
-std::size_t Runner::KeyHash::operator()(const Key& key) const {
-  Hash hash = 0;
-  for (const Value value : key) hash = value.hash(hash);
-  return hash;
-}
-
 void Runner::survey(const Batch& batch) {
   Sources sources = study_.sources;
   const Values values = values_of(study_, batch, batch.size() - 1);
   const auto try_with = [&](const Overrides& overrides, bool is_as_declared) {
     try {
-      const Model model = load_ens(sources, study_.path, overrides);
-      const std::vector<bool> shapes = shaping_parameters(sources, study_.path, overrides);
+      const auto [model, shapes] = load_shaped(sources, study_.path, overrides);
       const std::vector<bool> times = native::timing_parameters(model);
       // A network that is drawn at random must be known before it can be laid out.
       seed_shapes_ = draws_in_settings(model) && is_large_and_numeric(Plan(model));

@@ -8,6 +8,7 @@
 
 #include <memory>
 
+#include "engine/world/rows.hpp"
 #include "experiment/family.hpp"
 
 namespace ensue::experiment {
@@ -34,7 +35,7 @@ class Runner {
   };
   using Key = std::vector<Value>;
   struct KeyHash {
-    std::size_t operator()(const Key& key) const;
+    std::size_t operator()(const Key& key) const { return hash_of(key); }
   };
   struct Entry {
     std::uint64_t runs = 0;                 ///< So far.

@@ -90,9 +90,27 @@ class ParameterReader {
     const bool is_text = statement_[3].is(Tag::string) && !text.starts_with('"');
     with_option(context_, fmt::format("--set {}={}", parameter_.name, text), assignment.span,
                 is_text ? '"' + text + '"' : text, [&](const Node& node) {
+                  refuse_stranger(node);
                   assign(node);
                   check_bounds({});
                 });
+  }
+
+  // Whoever types a word in place of an element means an element, and no variable or state.
+  void refuse_stranger(const Node& node) {
+    const Model& model = context_.model;
+    if (!parameter_.value.is(Kind::term) || !(node.is(Tag::name) || node.is(Tag::variable)) ||
+        context_.is_element(node) || context_.declares(node.text, Tag::parameter) ||
+        context_.declares(node.text, Tag::function)) {
+      return;
+    }
+    const bool has_sort = source_.sort != none;
+    if (!has_sort && context_.has_open_terms) return;
+    const SortId sort = has_sort ? source_.sort : context_.sorts.home(parameter_.value);
+    const Value word = model.terms.name(node.text);
+    if (!model.sorts.contains(sort, word, model.terms)) {
+      throw Error(outside_sort(model, word, sort, {}));
+    }
   }
 
   void check_bounds(Span span) const {

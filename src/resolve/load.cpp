@@ -36,13 +36,8 @@ void tidy(Diagnostics& diagnostics) {
   diagnostics.erase(repeats.begin(), repeats.end());
 }
 
-struct Loaded {
-  Model model;
-  std::vector<bool> shaping = {};
-};
-
-Loaded load(Sources& sources, const std::string& path, const Overrides& overrides,
-            bool with_claims) {
+ShapedModel load(Sources& sources, const std::string& path, const Overrides& overrides,
+                 bool with_claims) {
   const Program program = read_program(sources, path);
   if (sources[program.file].text.find_first_not_of(" \t\r\n") == std::string::npos) {
     throw Error({program.file}, "this file is empty");
@@ -87,9 +82,8 @@ Model load_run(Sources& sources, const std::string& path, const Overrides& overr
   return resolve::load(sources, path, overrides, false).model;
 }
 
-std::vector<bool> shaping_parameters(Sources& sources, const std::string& path,
-                                     const Overrides& overrides) {
-  return resolve::load(sources, path, overrides, true).shaping;
+ShapedModel load_shaped(Sources& sources, const std::string& path, const Overrides& overrides) {
+  return resolve::load(sources, path, overrides, true);
 }
 
 }  // namespace ensue

@@ -257,7 +257,7 @@ TEST_CASE("language: a parameter shapes the model only if its value is needed to
     rule r: x(2, V) ->[twice(in_delay)] x(2, V * in_rule)
     run other = this with in_rule = in_run
     property p: always x(2) < in_property)");
-  CHECK(shaping_parameters(sources, "shape.ens", {}) ==
+  CHECK(load_shaped(sources, "shape.ens", {}).shaping ==
         std::vector{false, false, false, true, true, true, true, true, true, true});
 }
 

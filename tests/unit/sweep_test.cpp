@@ -15,6 +15,7 @@ sort Mode = {up, down}
 param rate = 0.5 within [0, 1]
 param size = 2
 param mode: Mode = up
+param way = up
 param lit = true
 param label = "plain"
 time from 0 to 20
@@ -96,6 +97,10 @@ TEST_CASE("sweep: a bad option is refused before any file is touched") {
       {{"--vary", "rat=0:0.1:1"}, "did you mean `rate`?"},
       {{"--vary", "rate=0:0.5:2"}, "must be within [0, 1]"},
       {{"--vary", "mode=up,dwn"}, "did you mean `down`?"},
+      {{"--vary", "mode=c"}, "`c` is not in the sort `Mode`\n      = help: it holds up, down"},
+      {{"--vary", "mode=Sideways"}, "`Sideways` is not in the sort `Mode`"},
+      {{"--vary", "mode=level"}, "`level` is not in the sort `Mode`"},
+      {{"--vary", "way=c"}, "`c` is not in the sort `Mode`"},
       {{"--vary", "rate=0", "--vary", "rate=1"}, "`rate` is varied twice"},
       {{"--vary", "rate=0", "--set", "rate=1"}, "`rate` is both set and varied"},
       {{"--vary", "rate=0:1e-12:1"}, "more than the limit of 1000000000000 runs"},
