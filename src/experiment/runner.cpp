@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <chrono>
 
+#include "base/render.hpp"
 #include "engine/choice.hpp"
+#include "experiment/sampler.hpp"
+#include "inquiry/inquiry.hpp"
 #include "resolve/load.hpp"
 
 namespace ensue::experiment {
@@ -21,9 +24,47 @@ bool draws_in_settings(const Model& model) {
   return draws;
 }
 
+std::string first_error(const Sources& sources, const Diagnostics& diagnostics) {
+  const Diagnostic& error = *std::ranges::find(diagnostics, Severity::error, &Diagnostic::severity);
+  const std::string place = place_text(sources, error.span);
+  return place.empty() ? error.message : place + ": " + error.message;
+}
+
 }  // namespace
 
+void run_alone(const Study& study, const Batch& batch, std::size_t run, unsigned threads,
+               Outcomes& outcomes, const Specimen* loaded) {
+  Sources sources = loaded != nullptr ? loaded->sources : study.sources;
+  const Overrides overrides = study.overrides_with(values_of(study, batch, run));
+  Diagnostics errors;
+  try {
+    // A copy, because a run adds the terms that it meets.
+    const Model model =
+        loaded != nullptr ? loaded->model : load_model(sources, study.path, overrides);
+    const RunOptions options{batch.seeds[run], study.engine, threads};
+    Sampler sampler(model, study.atoms, study.times, is_leadsto(study.path));
+    if (study.is_checked()) {
+      const Results results = check_model(sources, study.path, model, overrides, options, &sampler);
+      errors = outcomes.keep(study, run, results, model.terms);
+    } else {
+      simulate(Plan(model), options, sampler);
+    }
+    std::size_t place = study.measures.size();
+    for (const Value sample : sampler.samples())
+      outcomes.keep(study, run, place++, sample, model.terms);
+  } catch (const Error& error) {
+    errors = error.diagnostics();
+  }
+  if (!errors.empty()) outcomes.failures.push_back({run, first_error(sources, errors)});
+}
+
 void Runner::survey(const Batch& batch) {
+  // The constants of an .lt file are written out wherever they stand.
+  if (is_leadsto(study_.path)) {
+    parts_.assign(study_.varied.size(), Part::shapes);
+    is_surveyed_ = true;
+    return;
+  }
   Sources sources = study_.sources;
   const Values values = values_of(study_, batch, batch.size() - 1);
   const auto try_with = [&](const Overrides& overrides, bool is_as_declared) {
@@ -81,11 +122,11 @@ std::vector<Runner::Entry*> Runner::sort_out(const Batch& batch, std::size_t fir
 }
 
 void Runner::run_family(Entry& entry, const Batch& batch) {
-  const std::vector<std::size_t> runs = std::exchange(entry.pending, {});
+  std::vector<std::size_t> runs = std::exchange(entry.pending, {});
   const bool is_only = !seed_shapes_ && std::ranges::count(parts_, Part::shapes) == 0;
   const Prospect prospect{is_only ? std::max(study_.runs, entry.runs) : entry.runs,
                           nanoseconds_alone_ / static_cast<double>(made_alone_)};
-  if (!entry.family && may_pay(study_, prospect)) {
+  if (!entry.family && prospect.runs > 1) {
     for (auto& [key, other] : entries_) {
       if (other.family && other.family->is_large()) other = {0, std::move(other.pending)};
     }
@@ -95,19 +136,17 @@ void Runner::run_family(Entry& entry, const Batch& batch) {
     }
     entry.family = std::make_unique<Family>(study_, batch, runs.front(), free, !seed_shapes_);
   }
-  if (!entry.family || !entry.family->pays(prospect)) {
-    for (const std::size_t run : runs) make_alone(batch, run);
-    return;
+  if (Lanes* const lanes = entry.family ? entry.family->lanes(prospect) : nullptr) {
+    if (is_only) grain_ = lanes->size();
+    runs = lanes->run(batch, runs, threads_, outcomes_);
   }
-  if (is_only) grain_ = entry.family->lanes();
-  for (const std::size_t run : entry.family->run(batch, runs, threads_, outcomes_)) {
-    make_alone(batch, run);
-  }
+  for (const std::size_t run : runs) make_alone(batch, run, entry.family.get());
 }
 
-void Runner::make_alone(const Batch& batch, std::size_t run) {
+void Runner::make_alone(const Batch& batch, std::size_t run, Family* family) {
   const auto started = std::chrono::steady_clock::now();
-  run_alone(study_, batch, run, threads_, outcomes_);
+  run_alone(study_, batch, run, threads_, outcomes_,
+            family != nullptr ? family->specimen(batch, run) : nullptr);
   nanoseconds_alone_ +=
       std::chrono::duration<double, std::nano>(std::chrono::steady_clock::now() - started).count();
   ++made_alone_;
@@ -118,8 +157,7 @@ const Outcomes& Runner::run(const Batch& batch) {
   std::size_t next = 0;
   // Only a run can tell how long one takes.
   if (made_alone_ == 0 && next < batch.size()) make_alone(batch, next++);
-  const bool may_share = !is_leadsto(study_.path) && study_.engine != Engine::events;
-  if (may_share && !is_surveyed_ && next < batch.size()) survey(batch);
+  if (!is_surveyed_ && next < batch.size()) survey(batch);
   if (!is_surveyed_) {
     while (next < batch.size()) make_alone(batch, next++);
     return outcomes_;

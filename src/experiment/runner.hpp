@@ -13,6 +13,11 @@
 
 namespace ensue::experiment {
 
+/// Makes one run of a batch on its own: it loads the model unless that is given, simulates it and
+/// checks it. An error in the model becomes the run's failure.
+void run_alone(const Study& study, const Batch& batch, std::size_t run, unsigned threads,
+               Outcomes& outcomes, const Specimen* loaded = nullptr);
+
 /// One for each thread.
 class Runner {
  public:
@@ -48,7 +53,7 @@ class Runner {
   /// Gives the entries that have runs pending.
   std::vector<Entry*> sort_out(const Batch& batch, std::size_t first);
   void run_family(Entry& entry, const Batch& batch);
-  void make_alone(const Batch& batch, std::size_t run);
+  void make_alone(const Batch& batch, std::size_t run, Family* family = nullptr);
 
   const Study& study_;
   unsigned threads_;

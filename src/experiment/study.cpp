@@ -5,20 +5,11 @@
 #include <algorithm>
 
 #include "base/output.hpp"
-#include "base/render.hpp"
-#include "experiment/sampler.hpp"
-#include "inquiry/inquiry.hpp"
 #include "legacy/convert/convert.hpp"
 #include "resolve/load.hpp"
 
 namespace ensue::experiment {
 namespace {
-
-std::string first_error(const Sources& sources, const Diagnostics& diagnostics) {
-  const Diagnostic& error = *std::ranges::find(diagnostics, Severity::error, &Diagnostic::severity);
-  const std::string place = place_text(sources, error.span);
-  return place.empty() ? error.message : place + ": " + error.message;
-}
 
 legacy::Leadsto load_one_run(Sources& sources, const std::string& path,
                              const Overrides& overrides) {
@@ -60,6 +51,26 @@ void Outcomes::reset(const Study& study, std::size_t runs) {
   words.clear();
 }
 
+Diagnostics Outcomes::keep(const Study& study, std::size_t run, const Results& results,
+                           const Terms& terms) {
+  Diagnostics errors;
+  for (std::size_t i = 0; i < results.measurements.size(); ++i) {
+    keep(study, run, i, results.measurements[i].value, terms);
+    if (errors.empty()) errors = results.measurements[i].errors;
+  }
+  for (std::size_t i = 0; i < results.findings.size(); ++i) {
+    verdicts[(run * study.properties.size()) + i] = results.findings[i].verdict;
+    if (errors.empty()) errors = results.findings[i].errors;
+  }
+  return errors;
+}
+
+void Outcomes::forget(const Study& study, std::size_t run) {
+  std::fill_n(values.data() + (run * study.width()), study.width(), Value());
+  std::fill_n(verdicts.data() + (run * study.properties.size()), study.properties.size(),
+              Verdict::error);
+}
+
 bool is_leadsto(const std::string& path) { return ending_of(path) == ".lt"; }
 
 Model load_model(Sources& sources, const std::string& path, const Overrides& overrides) {
@@ -75,46 +86,6 @@ Model load_with_values(Sources& sources, const std::string& path, const Override
   Model model = load_ens(sources, name);
   model.warnings = file.warnings;
   return model;
-}
-
-void run_alone(const Study& study, const Batch& batch, std::size_t run, unsigned threads,
-               Outcomes& outcomes) {
-  Sources sources = study.sources;
-  const Overrides overrides = study.overrides_with(
-      Values(batch.values).subspan(run * study.varied.size(), study.varied.size()));
-  const auto note = [&](const Diagnostics& errors) {
-    if (errors.empty() || (!outcomes.failures.empty() && outcomes.failures.back().run == run)) {
-      return;
-    }
-    outcomes.failures.push_back({run, first_error(sources, errors)});
-  };
-  try {
-    const Model model = load_model(sources, study.path, overrides);
-    const RunOptions options{batch.seeds[run], study.engine, threads};
-    Sampler sampler(model, study.atoms, study.times, is_leadsto(study.path));
-    Results results;
-    if (study.measures.empty() && study.properties.empty()) {
-      simulate(Plan(model), options, sampler);
-    } else {
-      results = check_model(sources, study.path, model, overrides, options, &sampler);
-    }
-
-    Value* next = outcomes.values.data() + (run * study.width());
-    const auto keep = [&](Value value) {
-      *next++ = value.is(Kind::term) ? outcomes.words.add(model.terms.text(value)) : value;
-    };
-    for (const Measurement& measurement : results.measurements) {
-      keep(measurement.value);
-      note(measurement.errors);
-    }
-    std::ranges::for_each(sampler.samples(), keep);
-    for (std::size_t i = 0; i < results.findings.size(); ++i) {
-      outcomes.verdicts[(run * study.properties.size()) + i] = results.findings[i].verdict;
-      note(results.findings[i].errors);
-    }
-  } catch (const Error& error) {
-    note(error.diagnostics());
-  }
 }
 
 }  // namespace ensue::experiment

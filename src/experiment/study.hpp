@@ -48,6 +48,7 @@ struct Study {
   std::size_t width() const {
     return measures.size() + (atoms.size() * std::max<std::size_t>(times.size(), 1));
   }
+  bool is_checked() const { return !measures.empty() || !properties.empty(); }
   /// The study's own, and these values of the varied parameters.
   Overrides overrides_with(Values values) const;
 };
@@ -58,6 +59,10 @@ struct Batch {
 
   std::size_t size() const { return seeds.size(); }
 };
+
+inline Values values_of(const Study& study, const Batch& batch, std::size_t run) {
+  return Values(batch.values).subspan(run * study.varied.size(), study.varied.size());
+}
 
 struct Outcomes {
   struct Failure {
@@ -73,6 +78,15 @@ struct Outcomes {
 
   /// Makes room for a batch in which nothing has a value yet.
   void reset(const Study& study, std::size_t runs);
+  /// At a place among the run's values.
+  void keep(const Study& study, std::size_t run, std::size_t place, Value value,
+            const Terms& terms) {
+    values[(run * study.width()) + place] =
+        value.is(Kind::term) ? words.add(terms.text(value)) : value;
+  }
+  /// Returns the first errors among them.
+  Diagnostics keep(const Study& study, std::size_t run, const Results& results, const Terms& terms);
+  void forget(const Study& study, std::size_t run);
 };
 
 bool is_leadsto(const std::string& path);
@@ -81,10 +95,5 @@ bool is_leadsto(const std::string& path);
 Model load_model(Sources& sources, const std::string& path, const Overrides& overrides);
 /// The same, but an .lt file is converted, so that its numbers are values and not arguments.
 Model load_with_values(Sources& sources, const std::string& path, const Overrides& overrides);
-
-/// Makes one run of a batch on its own: it loads the model, simulates it and checks it. An error
-/// in the model becomes the run's failure.
-void run_alone(const Study& study, const Batch& batch, std::size_t run, unsigned threads,
-               Outcomes& outcomes);
 
 }  // namespace ensue::experiment

@@ -42,6 +42,10 @@ std::uint64_t check_like_alone(experiment::Study study, const experiment::Batch&
   const std::string together = outcomes_text(runner.run(batch));
   study.engine = Engine::events;
   CHECK(together == outcomes_text(experiment::Runner(study, 1).run(batch)));
+  experiment::Outcomes loaded_anew;
+  loaded_anew.reset(study, batch.size());
+  for (std::size_t run = 0; run < batch.size(); ++run) run_alone(study, batch, run, 1, loaded_anew);
+  CHECK(together == outcomes_text(loaded_anew));
   return batch.size() - runner.made_alone();
 }
 
@@ -76,6 +80,9 @@ TEST_CASE("random models in lanes give what they give alone") {
                              "measure m{} = average({})", "measure m{} = final({})",
                              "property p{}: always {} < 1 + rate"});
       text += fmt::format(fmt::runtime(form), atoms.size(), atoms.back()) + '\n';
+      if (seed % 3 != 0) continue;
+      text += fmt::format("property history{0}: always ({1}{2} => eventually[1, 2] {1}{2})\n",
+                          atoms.size(), atoms.back(), state.type == Type::truth ? "" : " > rate");
     }
     INFO("seed ", seed, ":\n", text);
     experiment::Study study = study_of_text(text, {"rate"});
@@ -122,6 +129,33 @@ TEST_CASE("runs are sorted into families by whatever shapes the model") {
                           Value::real(-0.0)}) == 3);
   CHECK(together("count", {Value::integer(1), Value::integer(3), Value::integer(0),
                            Value::real(2.5), Value::real(4)}) == 3);
+}
+
+TEST_CASE("runs share their machine code although the properties need history") {
+  const std::string text = R"(
+    param gain = 0.5
+    param bar = 2.0
+    time from 0 to 40 step 0.5
+    sort Mood = {low, high}
+    state near(1..3, 1..3)
+    state level(1..3): real default 0
+    fact near(1, 2) & near(2, 3)
+    define mood = if level(1) > bar then high else low
+    rule: level(C, V) -> level(C, V * gain + uniform(0, C))
+    run calm = this with gain = 0.1
+    measure late = level(2) @ 30
+    measure ending = final(mood)
+    measure share = 1 / count(T for T in time & (level(1) > bar) @ T)
+    property recovers: always (mood = high => eventually[0, 2] mood = low)
+    property ordered: always forall A, B: near(A, B) => once level(A) <= level(B) + gain
+    property above: always level(3) >= level(3) @ calm + gain - 0.3
+  )";
+  experiment::Study study = study_of_text(text, {"gain"});
+  study.atoms = {"level(1)"};
+  study.times = {Time(3), Time(20)};
+  std::vector<Value> gains;
+  for (int i = 0; i < 20; ++i) gains.push_back(Value::real(i == 9 ? 1e300 : i / 20.0));
+  CHECK(check_like_alone(std::move(study), batch_of(gains)) >= 6);
 }
 
 TEST_CASE("a model with too many states for registers runs alike alone, in lanes and on events") {

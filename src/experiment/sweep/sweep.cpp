@@ -243,8 +243,7 @@ class Groundwork {
       Sampler nobody(model(), {}, {}, false);
       simulate(plan, options_.run, nobody);  // It words the refusal.
     }
-    const bool has_results = !study_.measures.empty() || !study_.properties.empty();
-    if (!has_results || !options_.recorded.empty()) choose_atoms(design);
+    if (!study_.is_checked() || !options_.recorded.empty()) choose_atoms(design);
   }
 
   // The table's columns must be known before its first row, so the first and last run give them.

@@ -10,6 +10,7 @@
 #include <fstream>
 #include <utility>
 
+#include "experiment/runner.hpp"
 #include "experiment/sweep/rows.hpp"
 
 namespace ensue::experiment {
