@@ -50,7 +50,7 @@ bool Family::is_large() const {
   if (!specimen_) return false;
   const Model& model = specimen_->model;
   std::size_t words = model.exprs.size() + (lanes_ ? lanes_->kernel().memory_bytes / 8 : 0);
-  for (const Setting& setting : model.settings) words += setting.rows.size();
+  for (const Setting& setting : model.settings) words += setting.rows.size;
   return words > many_words;
 }
 
