@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <utility>
@@ -11,6 +13,7 @@
 #include "base/plugin.hpp"
 #include "base/text.hpp"
 #include "picture/report.hpp"
+#include "view/peer.hpp"
 
 namespace ensue::view {
 namespace {
@@ -71,6 +74,11 @@ Response Server::answer(const Request& request, int port) {
     return {forbidden,
             fmt::format("This server answers only its own page, http://127.0.0.1:{}/\n", port),
             plain_text};
+  }
+  // Root can read the model anyway, and owns whatever socket has just been closed.
+  const auto is_stranger = [](uid_t user) { return user != geteuid() && user != 0; };
+  if (std::ranges::any_of(users_connecting(request.client_port, port), is_stranger)) {
+    return {forbidden, "This server answers only the user who started it.\n", plain_text};
   }
   if (request.method != "POST") {
     if (request.path == "/") return {.body = page_};

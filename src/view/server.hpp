@@ -40,7 +40,7 @@ class Server {
   /// Until the process ends. Throws an Error if it cannot listen.
   void serve(int port, const std::function<void(const std::string& address)>& listening);
   /// As the server on that port. It refuses what was not addressed to it, or comes from another
-  /// site.
+  /// site or user.
   Response answer(const Request& request, int port);
 
  private:

@@ -1,4 +1,6 @@
 #include <doctest/doctest.h>
+#include <netinet/in.h>
+#include <unistd.h>
 
 #include <cmath>
 #include <random>
@@ -10,6 +12,7 @@
 #include "picture/sheet.hpp"
 #include "picture/sweep.hpp"
 #include "support/program.hpp"
+#include "view/peer.hpp"
 #include "view/server.hpp"
 
 namespace ensue::testing {
@@ -236,6 +239,34 @@ TEST_CASE("view: only requests that are addressed to the server are answered") {
     CHECK(status("127.0.0.1:8000", origin) == 403);
   }
   CHECK(server.answer({"GET", "/run", "localhost:8000"}, 8000).status == 404);
+}
+
+TEST_CASE("view: a connection is known by its user, and another user's is refused") {
+  const auto bound = [](int descriptor) {
+    sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    REQUIRE(bind(descriptor, reinterpret_cast<sockaddr*>(&address), size) == 0);
+    getsockname(descriptor, reinterpret_cast<sockaddr*>(&address), &size);
+    return address;
+  };
+  const int listener = socket(AF_INET, SOCK_STREAM, 0);
+  const int client = socket(AF_INET, SOCK_STREAM, 0);
+  const sockaddr_in address = bound(listener);
+  const int port = ntohs(address.sin_port);
+  const int client_port = ntohs(bound(client).sin_port);
+  REQUIRE(listen(listener, 1) == 0);
+  REQUIRE(connect(client, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0);
+  view::Server server("m.ens", {});
+  const view::Request request{.method = "GET",
+                              .path = "/",
+                              .host = "localhost:" + std::to_string(port),
+                              .client_port = client_port};
+  CHECK(view::users_connecting(client_port, port) == std::vector{geteuid()});
+  CHECK(server.answer(request, port).status == 200);
+  // Only root can give its socket away.
+  if (fchown(client, geteuid() + 1, -1) == 0) CHECK(server.answer(request, port).status == 403);
+  close(client);
+  close(listener);
 }
 
 TEST_CASE("view: a job is cancelled by a later request of its own page alone") {

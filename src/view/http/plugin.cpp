@@ -46,7 +46,8 @@ int ensue_serve(int port, const ensue::view::Site& site) {
                       request.path,
                       request.get_header_value("Host"),
                       request.get_header_value("Origin"),
-                      {request.params.begin(), request.params.end()}}),
+                      {request.params.begin(), request.params.end()},
+                      request.remote_port}),
          response);
   };
   server.Get("/[a-z]{0,9}", handle).Post("/[a-z]{0,9}", handle);

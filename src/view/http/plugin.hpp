@@ -13,6 +13,7 @@ struct Request {
   std::string host;
   std::string origin = {};                         ///< Empty if the header is absent.
   std::map<std::string, std::string> fields = {};  ///< Of a posted form.
+  int client_port = 0;
 
   /// Empty if there is none.
   std::string field(const std::string& name) const {
