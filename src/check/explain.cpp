@@ -2,6 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
+#include "model/aggregates.hpp"
+
 namespace ensue::checking {
 namespace {
 
@@ -116,8 +120,42 @@ class Explainer {
       if (clue.atom.is_definite() && std::ranges::count(story.clues, clue) == 0) {
         story.clues.push_back(clue);
       }
+    } else if (node.op >= Op::count && node.op <= Op::greatest) {
+      note_weightiest(id);
     } else if (!depends_on_run(node.op)) {
       for (const ExprId operand : node.operands) note_clues(operand);
+    }
+  }
+
+  // Of an aggregate, what its weightiest terms read, or else what their conditions do.
+  void note_weightiest(ExprId id) {
+    const Expr& node = model_[id];
+    const std::size_t most_terms = node.op >= Op::least ? 1 : 3;
+    const std::vector<const Level*>& levels = judge_.compiler.levels_of(id);
+    std::vector<Finding::Clue> earlier = std::exchange(story.clues, {});
+    std::multimap<double, std::vector<Finding::Clue>, std::greater<>> terms;
+    const auto weigh = [&] {
+      const double weight =
+          node.op == Op::count ? 0 : weight_of(node.op, judge_.value(node.operands[1]));
+      if (terms.size() == most_terms && !(weight > terms.rbegin()->first)) return;
+      note_clues(node.operands.back());
+      if (story.clues.empty()) note_clues(node.operands.front());
+      terms.emplace(weight, std::exchange(story.clues, {}));
+      if (terms.size() > most_terms) terms.erase(std::prev(terms.end()));
+    };
+    const auto descend = [&](const auto& self, std::size_t depth) -> void {
+      if (depth == levels.size()) return weigh();
+      judge_.scan(*levels[depth], [&](Grade grade) {
+        if (grade == Grade::yes) self(self, depth + 1);
+        return --terms_left_ > 0;
+      });
+    };
+    if (terms_left_ > 0) descend(descend, 0);
+    story.clues = std::move(earlier);
+    for (const auto& [weight, clues] : terms) {
+      for (const Finding::Clue& clue : clues) {
+        if (std::ranges::count(story.clues, clue) == 0) story.clues.push_back(clue);
+      }
     }
   }
 
@@ -262,6 +300,8 @@ class Explainer {
   const Model& model_;
   std::optional<Position> told_time_;
   std::uint32_t told_run_ = none;
+  /// The checker may have answered from tables, where going through every term takes far longer.
+  std::int64_t terms_left_ = 2'000'000;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "model/aggregates.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <numeric>
 
@@ -13,6 +14,13 @@ Value first_failure(const Terms& terms, Value a, Value b) {
   if (a.where() != b.where()) return a.where() < b.where() ? a : b;
   if (a.cause() != b.cause()) return a.cause() < b.cause() ? a : b;
   return terms.compare(a.culprit(), b.culprit()) <= 0 ? a : b;
+}
+
+double weight_of(Op op, Value term) {
+  if (!term.is_number()) return 0;
+  const double x = term.as_real();
+  if (op == Op::least || op == Op::greatest) return op == Op::least ? -x : x;
+  return op == Op::product ? std::abs(std::log(std::abs(x))) : std::abs(x);
 }
 
 void Aggregate::add(Evaluator& bindings, Value term) {

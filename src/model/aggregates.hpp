@@ -12,6 +12,9 @@ namespace ensue {
 /// Of two failures of one kind, the one to report.
 Value first_failure(const Terms& terms, Value a, Value b);
 
+/// How much a term has to do with the result of an aggregate.
+double weight_of(Op op, Value term);
+
 class Aggregate {
  public:
   /// The keys are those of its variables that tell its bindings apart.
