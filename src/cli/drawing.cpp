@@ -2,33 +2,17 @@
 
 #include <fmt/core.h>
 
-#include <cctype>
 #include <filesystem>
 
 #include "base/spelling.hpp"
 #include "cli/options.hpp"
 #include "inquiry/inquiry.hpp"
+#include "report/command_line.hpp"
 
 namespace ensue::cli {
 namespace {
 
 std::string stem_of(const std::string& path) { return std::filesystem::path(path).stem(); }
-
-std::string shell_word(const std::string& text) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("_-+=.,/:").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  if (std::ranges::all_of(text, is_plain)) return text;
-  std::string quoted = "'";
-  for (const char c : text) quoted += c == '\'' ? R"('\'')" : std::string(1, c);
-  return quoted + '\'';
-}
-
-const Parameter* parameter_named(const Model& model, const std::string& name) {
-  const auto found = std::ranges::find(model.parameters, name, &Parameter::name);
-  return found == model.parameters.end() ? nullptr : &*found;
-}
 
 // `own_names` gathers what the model's own run has in place of each assignment.
 Subject overlay_for(const std::string& text, const Model& model, const Subject& own,
@@ -36,16 +20,17 @@ Subject overlay_for(const std::string& text, const Model& model, const Subject& 
   Subject subject = own;
   if (text.find('=') != std::string::npos && !std::filesystem::exists(text)) {
     const Overrides::Assignment assignment = assignment_in("--overlay", text);
-    const Parameter* parameter = parameter_named(model, assignment.name);
-    if (parameter == nullptr && assignment.name == "seed") {
+    const auto parameter = std::ranges::find(model.parameters, assignment.name, &Parameter::name);
+    const bool is_parameter = parameter != model.parameters.end();
+    if (!is_parameter && assignment.name == "seed") {
       subject.options.seed = whole_number("--overlay seed", assignment.value, 0, UINT64_MAX);
     } else {
       subject.overrides.parameters.push_back(assignment);
     }
     subject.name = assignment.name + " = " + assignment.value;
     const std::string other = assignment.name + " = " +
-                              (parameter != nullptr ? model.terms.text(canonical(parameter->value))
-                                                    : std::to_string(own.options.seed));
+                              (is_parameter ? model.terms.text(canonical(parameter->value))
+                                            : std::to_string(own.options.seed));
     if (std::ranges::count(own_names, other) == 0) own_names.push_back(other);
     return subject;
   }
@@ -78,12 +63,7 @@ Subject subject_of(const Model& model, const NamedRun& run, const Subject& own) 
 }
 
 std::string command_line(const Subject& subject) {
-  std::string text = "ensue run " + shell_word(subject.path);
-  for (const Overrides::Assignment& assignment : subject.overrides.parameters) {
-    text += " --set " + shell_word(assignment.name + '=' + assignment.value);
-  }
-  if (subject.overrides.end) text += " --end " + shell_word(*subject.overrides.end);
-  return fmt::format("{} --seed {}", text, subject.options.seed);
+  return run_command(subject.path, subject.overrides, subject.options.seed);
 }
 
 Drawing::Drawing(const ModelFile& file, Subject own, const std::vector<std::string>& overlays,

@@ -11,9 +11,9 @@
 #include "cli/options.hpp"
 #include "cli/progress.hpp"
 #include "cli/text_table.hpp"
+#include "cli/why.hpp"
 #include "experiment/study.hpp"
 #include "report/json.hpp"
-#include "table/numbers.hpp"
 
 namespace ensue::cli {
 namespace {
@@ -134,11 +134,7 @@ class EquilibriaCommand : public Command {
     std::vector<Option> options{
         model_argument(path_),
         {"--at", "T", "Hold the inputs as they are at this time (default: the start)",
-         [this](const auto& text) {
-           const std::optional<Value> number = plain_number(text);
-           if (!number) throw Error({}, fmt::format("`--at` takes a time, not `{}`", text));
-           time_ = Time::of(*number);
-         }},
+         [this](const auto& text) { time_ = time_in("--at", text); }},
         {"--starts", "N", "Search from N starts (default: as many as suit the model)",
          [this](const auto& text) { starts_ = whole_number("--starts", text, 1, 1'000'000); }}};
     shared_.add_all(options);

@@ -12,6 +12,7 @@
 #include "cli/text_table.hpp"
 #include "experiment/cores.hpp"
 #include "experiment/lists.hpp"
+#include "report/command_line.hpp"
 #include "report/json.hpp"
 
 namespace ensue::cli {
@@ -96,7 +97,7 @@ class FitCommand : public Command {
       return fit_model(session.sources, options_,
                        [&](const Diagnostics& warnings) { session.report(warnings); });
     }();
-    std::string options = experiment::shell_options(fit.overrides).substr(1);
+    std::string options = shell_options(fit.overrides).substr(1);
     if (shared_.run.seed != 0) options += fmt::format(" --seed {}", shared_.run.seed);
     session.out.write(shared_.format == Format::json ? fit_json(fit, options)
                                                      : fit_text(fit, options));

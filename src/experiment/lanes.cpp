@@ -6,6 +6,7 @@
 #include "engine/native/native.hpp"
 #include "experiment/sampler.hpp"
 #include "inquiry/inquiry.hpp"
+#include "trace/ticks.hpp"
 
 namespace ensue::experiment {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <chrono>
 
-#include "base/render.hpp"
 #include "engine/choice.hpp"
 #include "experiment/sampler.hpp"
 #include "inquiry/inquiry.hpp"
+#include "report/verdicts.hpp"
 #include "resolve/load.hpp"
 
 namespace ensue::experiment {
@@ -22,12 +22,6 @@ bool draws_in_settings(const Model& model) {
     }
   }
   return draws;
-}
-
-std::string first_error(const Sources& sources, const Diagnostics& diagnostics) {
-  const Diagnostic& error = *std::ranges::find(diagnostics, Severity::error, &Diagnostic::severity);
-  const std::string place = place_text(sources, error.span);
-  return place.empty() ? error.message : place + ": " + error.message;
 }
 
 }  // namespace

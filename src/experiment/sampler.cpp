@@ -7,6 +7,7 @@
 #include "base/spelling.hpp"
 #include "table/term_text.hpp"
 #include "trace/curves.hpp"
+#include "trace/ticks.hpp"
 
 namespace ensue::experiment {
 namespace {
@@ -23,13 +24,6 @@ bool is_within_sorts(const Model& model, StateId state, Value atom) {
 
 Value atom_named(const Model& model, const std::string& name, bool has_curves) {
   return term_from_text(name, model.terms, has_curves ? Numbers::as_written : Numbers::canonical);
-}
-
-Tick tick_at(const Clock& clock, Time time) {
-  __extension__ using Wide = __int128;
-  const Wide scaled = static_cast<Wide>(time.numerator()) * clock.ticks_per_unit;
-  const Wide tick = (scaled / time.denominator()) - (scaled % time.denominator() < 0 ? 1 : 0);
-  return static_cast<Tick>(std::clamp<Wide>(tick, clock.start - 1, clock.end));
 }
 
 StateId state_of(const Model& model, Value atom) {

@@ -10,10 +10,6 @@
 
 namespace ensue::experiment {
 
-/// The tick at or before a time, which stands for it, as nothing changes between ticks. For any
-/// time outside the run, it is the nearest tick outside.
-Tick tick_at(const Clock& clock, Time time);
-
 /// The term that a column's name spells.
 Value atom_named(const Model& model, const std::string& name, bool has_curves);
 /// The state of which a term is an atom, or `none`.

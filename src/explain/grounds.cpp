@@ -2,58 +2,33 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-
 #include "explain/firings.hpp"
+#include "explain/near_miss.hpp"
+#include "model/aggregates.hpp"
 
 namespace ensue::explain {
 namespace {
 
 constexpr std::size_t most_grounds = 12;
 constexpr std::size_t most_terms = 3;
-constexpr std::size_t most_blockers = 4;
-/// The best binding is looked for among so many.
-constexpr std::size_t most_candidates = 1'000'000;
-
-bool is_constant(const Plan& plan, ExprId formula) {
-  bool constant = !follows_clock(plan.model, formula);
-  walk(plan.model, formula, [&](ExprId id) {
-    const Expr& node = plan.model[id];
-    constant = constant && (!reads_state(node.op) || plan.constant[node.ref]);
-  });
-  return constant;
-}
-
-struct Weighed {
-  double weight;
-  Tuple bindings;
-
-  bool outweighs(const Weighed& other, const Terms& terms) const {
-    return weight != other.weight ? weight > other.weight
-                                  : is_before(terms, bindings, other.bindings);
-  }
-};
-
-// How much a term has to do with the result.
-double weight_of(Op op, Value term) {
-  if (!term.is_number()) return 0;
-  const double x = term.as_real();
-  if (op == Op::least || op == Op::greatest) return op == Op::least ? -x : x;
-  return op == Op::product ? std::abs(std::log(std::abs(x))) : std::abs(x);
-}
 
 }  // namespace
 
 Answer answer_about(Past& past, Lead lead) {
+  const Relation& relation = past.visit(lead.goal.state, lead.tick);
+  const bool is_one = std::ranges::all_of(lead.goal.arguments, &Value::is_definite);
+  const auto held = is_one ? std::optional(relation.read(lead.goal.arguments)) : std::nullopt;
+  return answer_about(past, std::move(lead), held);
+}
+
+Answer answer_about(Past& past, Lead lead, std::optional<Value> held) {
   const Model& model = past.world().model();
   const auto& [state, arguments, wanted] = lead.goal;
   const Type type = model.states[state].type;
-  const Relation& relation = past.visit(state, lead.tick);
   Answer answer{.kind = Answer::Kind::atom, .name = atom_text(model, state, arguments)};
-  if (std::ranges::all_of(arguments, &Value::is_definite)) {
-    const Value held = relation.read(arguments);
-    answer.value.emplace(model.terms, held);
-    answer.text = answer.name + ' ' + holding_text(model.terms, type, held);
+  if (held) {
+    answer.value.emplace(model.terms, *held);
+    answer.text = answer.name + ' ' + holding_text(model.terms, type, *held);
     if (type != Type::truth && wanted.is_definite() && wanted != held) {
       answer.text += fmt::format(" (not {})", value_text(model.terms, wanted));
     }
@@ -80,15 +55,10 @@ std::string bindings_text(World& world, std::span<const VariableId> variables) {
   return fmt::format("{}", fmt::join(parts, ", "));
 }
 
-bool Grounds::has_room() {
-  has_more_ = found_.size() >= most_grounds;
-  return !has_more_;
-}
-
 void Grounds::add(Answer answer) {
-  if (std::ranges::count(found_, answer.text, &Answer::text) == 0 && has_room()) {
-    found_.push_back(std::move(answer));
-  }
+  if (std::ranges::count(found_, answer.text, &Answer::text) > 0) return;
+  has_more_ = found_.size() >= most_grounds;
+  if (!has_more_) found_.push_back(std::move(answer));
 }
 
 void Grounds::give_to(Answer& answer) {
@@ -195,7 +165,7 @@ void Grounds::add_quantifier(ExprId id, Value value, bool wanted) {
     within.add_truth(body, wanted);
   } else if (value != Value::truth(is_exists)) {
     within.add_missing(body, is_exists, locals);
-  } else if (bind_best(literals_of(model_, {body, is_exists}), locals)) {
+  } else if (bind_best(world_, literals_of(model_, {body, is_exists}), locals)) {
     within.add_truth(body, wanted);
     const std::string witness = bindings_text(world_, node.locals);
     if (!witness.empty()) answer.text += ", for " + witness;
@@ -312,87 +282,11 @@ void Grounds::add_term(const Expr& aggregate) {
   add(std::move(answer));
 }
 
-void Grounds::for_each_binding(const std::vector<Literal>& literals, const VariableSet& wanted,
-                               absl::FunctionRef<bool()> visit) {
-  VariableSet used;
-  for (const Literal& literal : literals) used.add(free_variables(model_, literal.formula));
-  Join join = plan_join(model_, literals, used.without(wanted), wanted);
-  if (unbindable(model_, join) != none) return;
-  const auto is_met = [&](const Literal& literal) {
-    return world_.evaluate(literal.formula) == Value::truth(literal.positive);
-  };
-  world_.search(join, [&](bool doubtful) {
-    return (doubtful && !std::ranges::all_of(literals, is_met)) || visit();
-  });
-}
-
-// Which binding an index gives first depends on the engine, so they are compared.
-bool Grounds::bind_best(const std::vector<Literal>& literals, const VariableSet& wanted,
-                        ExprId comparison) {
-  const auto nearness = [&] {
-    if (comparison == none) return 0.0;
-    const Value left = world_.evaluate(model_[comparison].operands[0]);
-    const Value right = world_.evaluate(model_[comparison].operands[1]);
-    const bool has_gap = left.is_number() && right.is_number();
-    return has_gap ? -std::abs(left.as_real() - right.as_real()) : -HUGE_VAL;
-  };
-  std::optional<Weighed> best;
-  std::size_t left = most_candidates;
-  for_each_binding(literals, wanted, [&] {
-    Weighed next{nearness(), world_.values_of(wanted)};
-    if (!best || next.outweighs(*best, model_.terms)) best = std::move(next);
-    return --left > 0;
-  });
-  if (!best) return false;
-  const Value* next = best->bindings.data();
-  for (const VariableId variable : wanted) world_[variable] = *next++;
-  return true;
-}
-
-// As many literals as can be are met together. Facts go first, as nothing could have changed those,
-// and comparisons last, as they bind nothing.
 void Grounds::add_missing(ExprId id, bool wanted, const VariableSet& unbound) {
-  std::vector<Literal> literals = literals_of(model_, {id, wanted});
+  const auto [met, blockers, bound] = bind_nearest(world_, {id, wanted}, unbound);
   const auto open_in = [&](const Literal& literal) {
     return free_variables(model_, literal.formula).within(unbound);
   };
-  std::ranges::stable_sort(literals, {}, [&](const Literal& literal) {
-    const bool binds = literal.positive && reads_state(model_[literal.formula].op);
-    return std::pair(!binds, !is_constant(world_.plan(), literal.formula));
-  });
-  std::vector<Literal> met;
-  std::vector<Literal> blockers;
-  VariableSet bound;
-  for (const Literal& literal : literals) {
-    if (blockers.size() == most_blockers) break;
-    VariableSet needed = open_in(literal);
-    bool is_met = false;
-    if (needed.empty()) {
-      is_met = world_.evaluate(literal.formula) == Value::truth(literal.positive);
-    } else {
-      needed.add(bound);
-      met.push_back(literal);
-      for_each_binding(met, needed, [&] {
-        is_met = true;
-        return false;
-      });
-      if (is_met) bound = needed;
-      if (!is_met) met.pop_back();
-    }
-    if (!is_met) blockers.push_back(literal);
-  }
-
-  // Of the bindings that get this far, the one that fails a comparison most narrowly.
-  const auto is_finite = [&](VariableId variable) { return model_.sort_of(variable).is_finite(); };
-  const auto narrowest = std::ranges::find_if(blockers, [&](const Literal& literal) {
-    const Op op = model_[literal.formula].op;
-    return op >= Op::less && op <= Op::identical &&
-           std::ranges::all_of(open_in(literal).without(bound), is_finite);
-  });
-  if (narrowest != blockers.end()) bound.add(open_in(*narrowest));
-  if (!bind_best(met, bound, narrowest == blockers.end() ? none : narrowest->formula)) bound = {};
-  for (const VariableId variable : unbound.without(bound)) world_[variable] = {};
-
   VariableSet blamed;
   for (const Literal& blocker : blockers) {
     if (!bound.covers(open_in(blocker))) {

@@ -11,6 +11,8 @@ namespace ensue::explain {
 
 /// An atom with what it holds at that time, still to be explained.
 Answer answer_about(Past& past, Lead lead);
+/// The same without going there, which might take a run. `held` is empty for a pattern.
+Answer answer_about(Past& past, Lead lead, std::optional<Value> held);
 
 /// "A = ann, V = 0.5", of those that are bound and have a name.
 std::string bindings_text(World& world, std::span<const VariableId> variables);
@@ -42,7 +44,6 @@ class Grounds {
   std::string text(ExprId id, Filling filling) const {
     return formula_text(world_, sources_, id, filling);
   }
-  bool has_room();
   void add(Answer answer);
   void add_atom(ExprId id, Value wanted);
   void add_members(const Expr& node, Value value, bool wanted);
@@ -54,12 +55,6 @@ class Grounds {
   void add_term(const Expr& aggregate);
   Answer formula(ExprId id, const std::string& wording, Value value) const;
   void add_unmatched(const Literal& literal);
-  /// While `visit` returns true.
-  void for_each_binding(const std::vector<Literal>& literals, const VariableSet& wanted,
-                        absl::FunctionRef<bool()> visit);
-  /// Takes the binding under which the sides of the comparison are nearest, and else the first.
-  bool bind_best(const std::vector<Literal>& literals, const VariableSet& wanted,
-                 ExprId comparison = none);
 
   Past& past_;
   World& world_;

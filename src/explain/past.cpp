@@ -31,34 +31,61 @@ class Onlooker : public Observer {
 
 namespace {
 
+constexpr std::size_t most_watched = 100;
+
+// Finds when some atoms of one state last changed, each by its own time.
 class AtomWatcher final : public Onlooker {
  public:
-  AtomWatcher(const Model& model, StateId state, Values arguments, Tick start, Tick to)
-      : Onlooker(start, to),
-        last_change(start),
-        state_(state),
-        arguments_(arguments),
-        fallback_(model.fallback(state, arguments)) {}
-
-  bool follows(StateId state) const override { return state == state_; }
-  ColumnId column(StateId /*state*/, Values arguments) override {
-    return std::ranges::equal(arguments, arguments_) ? 0 : none;
+  /// No atom comes twice.
+  AtomWatcher(const Model& model, const std::vector<Lead>& leads, Tick start)
+      : Onlooker(start, std::ranges::max(leads, {}, &Lead::tick).tick),
+        last_changes(leads.size(), start),
+        leads_(leads) {
+    for (const Lead& lead : leads) {
+      columns_[hash_of(lead.goal.arguments)] = atoms_.size();
+      atoms_.push_back({model.fallback(lead.goal.state, lead.goal.arguments)});
+    }
   }
-  void set(ColumnId /*column*/, Value value) override { next_ = canonical(value); }
-  void clear() override { next_ = fallback_; }
 
-  Tick last_change;
+  bool follows(StateId state) const override { return state == leads_.front().goal.state; }
+  ColumnId column(StateId /*state*/, Values arguments) override {
+    const auto found = columns_.find(hash_of(arguments));
+    return found != columns_.end() &&
+                   std::ranges::equal(arguments, leads_[found->second].goal.arguments)
+               ? found->second
+               : none;
+  }
+  void set(ColumnId column, Value value) override {
+    atoms_[column].next = canonical(value);
+    touched_.push_back(column);
+  }
+  void clear() override {
+    for (ColumnId column = 0; column < atoms_.size(); ++column)
+      set(column, atoms_[column].fallback);
+  }
+
+  std::vector<Tick> last_changes;
 
  private:
+  struct Atom {
+    Value fallback;
+    Value held = fallback;
+    Value next = fallback;
+  };
+
   void settle(Tick tick) override {
-    if (std::exchange(held_, next_) != next_) last_change = tick;
+    for (const ColumnId column : touched_) {
+      Atom& atom = atoms_[column];
+      const bool has_changed = std::exchange(atom.held, atom.next) != atom.next;
+      if (has_changed && tick <= leads_[column].tick) last_changes[column] = tick;
+    }
+    touched_.clear();
   }
 
-  StateId state_;
-  Values arguments_;
-  Value fallback_;
-  Value held_ = fallback_;
-  Value next_ = fallback_;
+  const std::vector<Lead>& leads_;
+  std::vector<Atom> atoms_;
+  absl::flat_hash_map<Hash, ColumnId> columns_;
+  std::vector<ColumnId> touched_;
 };
 
 }  // namespace
@@ -313,11 +340,30 @@ std::optional<Tick> Past::last_change_nearby(StateId state, Values arguments, Ti
 }
 
 Tick Past::last_change(StateId state, Values arguments, Tick tick) {
+  const auto is_it = [](const Lead& lead, StateId its, Values tuple) {
+    return lead.goal.state == its && std::ranges::equal(lead.goal.arguments, tuple);
+  };
+  for (const auto& [lead, since] : watched_) {
+    if (is_it(lead, state, arguments) && since <= tick && tick <= lead.tick) return since;
+  }
   if (const auto seen = last_change_nearby(state, arguments, tick)) return *seen;
   if (runs_left == 0) throw OutOfSight();
-  AtomWatcher watcher(plan_.model, state, arguments, clock().start, from_);
+  std::vector<Lead> leads{{{state, {arguments.begin(), arguments.end()}}, tick}};
+  for (const Lead& lead : expected) {
+    if (lead.goal.state != state || leads.size() == most_watched) continue;
+    const auto is_twin = [&](const Lead& other) {
+      return is_it(other, state, lead.goal.arguments);
+    };
+    if (std::ranges::all_of(lead.goal.arguments, &Value::is_definite) &&
+        std::ranges::none_of(leads, is_twin)) {
+      leads.push_back(lead);
+    }
+  }
+  AtomWatcher watcher(plan_.model, leads, clock().start);
   run(watcher);
-  return watcher.last_change;
+  for (std::size_t i = 0; i < leads.size(); ++i)
+    watched_.emplace_back(leads[i], watcher.last_changes[i]);
+  return watcher.last_changes.front();
 }
 
 }  // namespace ensue::explain

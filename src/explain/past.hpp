@@ -9,6 +9,7 @@
 
 #include "engine/simulate.hpp"
 #include "engine/world/timetable.hpp"
+#include "explain/answer.hpp"
 
 namespace ensue::explain {
 
@@ -57,6 +58,8 @@ class Past {
   Tick last_change(StateId state, Values arguments, Tick tick);
 
   std::size_t runs_left = SIZE_MAX;
+  /// Atoms that may be asked about soon. One run finds the last changes of many.
+  std::vector<Lead> expected;
 
  private:
   class Logger;
@@ -112,6 +115,7 @@ class Past {
   double least_changes_per_tick_ = 0;
   Tick from_ = 0;  ///< The window, with both ends.
   Tick to_ = -1;
+  std::vector<std::pair<Lead, Tick>> watched_;  ///< With their last changes.
 };
 
 }  // namespace ensue::explain

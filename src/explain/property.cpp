@@ -20,11 +20,7 @@ std::string verdict_text(const Model& model, const Finding& finding) {
       "property {} {}", finding.property->name,
       finding.verdict == Verdict::undecided ? "is undecided" : name_of(finding.verdict));
   if (finding.is_vacuous) text += ", but only as its condition never occurs";
-  if (finding.time) text += " at time " + finding.time->text();
-  for (const Finding::Binding& binding : finding.bindings) {
-    text += &binding == finding.bindings.data() ? ", with " : ", ";
-    text += fmt::format("{} = {}", binding.variable, value_text(model.terms, binding.value));
-  }
+  if (finding.time) text += ' ' + counterexample_text(model, finding);
   return finding.verdict == Verdict::holds && !finding.is_vacuous
              ? text + ": there is no counterexample"
              : text;
@@ -60,6 +56,15 @@ ExprId never_reaches(Model& model, ExprId id) {
 }
 
 }  // namespace
+
+std::string counterexample_text(const Model& model, const Finding& finding) {
+  std::string text = "at time " + finding.time->text();
+  for (const Finding::Binding& binding : finding.bindings) {
+    text += &binding == finding.bindings.data() ? ", with " : ", ";
+    text += fmt::format("{} = {}", binding.variable, model.terms.text(binding.value));
+  }
+  return text;
+}
 
 std::string reason_text(const Sources& sources, const Finding::Reason& reason) {
   std::string text = fmt::format("`{}` {}", quotation(sources, reason.part), reason.account);

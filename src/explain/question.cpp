@@ -6,24 +6,10 @@
 #include "explain/firings.hpp"
 #include "explain/wording.hpp"
 #include "table/term_text.hpp"
+#include "trace/ticks.hpp"
 
 namespace ensue::explain {
 namespace {
-
-// Between two ticks, all is as it was at the first.
-Tick tick_of(const Clock& clock, const std::optional<Time>& time) {
-  if (!time) return clock.start_of(clock.steps() - 1);
-  const Time start(clock.start, clock.ticks_per_unit);
-  const Time end(clock.end, clock.ticks_per_unit);
-  if (*time < start || *time >= end) {
-    throw Error({},
-                fmt::format("time {} is outside the run, which goes from {} to just before {}",
-                            time->text(), start.text(), end.text()),
-                *time < start ? "" : "`--end` makes the run longer");
-  }
-  const Time ticks = (*time - start) * clock.ticks_per_unit;
-  return clock.start + (ticks.numerator() / ticks.denominator());
-}
 
 class QuestionReader {
  public:
@@ -31,7 +17,9 @@ class QuestionReader {
       : past_(past), model_(past.world().model()), terms_(model_.terms), question_(question) {}
 
   Lead read() {
-    const Tick tick = tick_of(past_.clock(), question_.time);
+    const Clock& clock = past_.clock();
+    const Tick tick =
+        question_.time ? tick_within(clock, *question_.time) : clock.start_of(clock.steps() - 1);
     read_text();
     std::vector<StateId> states = states_named();
     if (states.empty()) refuse();

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "base/text.hpp"
 
 namespace ensue::explain {
@@ -130,6 +132,15 @@ Answer Reasons::fired(Firing firing, Tick now) {
     const auto [from, to] = interval_near(*firing.input, now);
     answer.text += ' ' + period_text(std::max(from, clock.start), to);
   }
+  if (setter.kind == SetterKind::setting && setter.setting().loaded) {
+    const LoadedRows& rows = setter.setting().rows;
+    Tuple arguments;
+    const Value value = world_.outcome(*setter.effect, arguments);
+    if (const auto line = rows.line_that_sets(model_.sorts, arguments, value, past_.time(now))) {
+      const std::string file = std::filesystem::path(rows.path).filename();
+      answer.text += fmt::format(", row {} of {}", *line, file);
+    }
+  }
   if (is_timed) {
     const Timing& timing = setter.rule().timing;
     const auto [from, to] = firings_.effect_of(setter.rule(), stretch);
@@ -180,8 +191,7 @@ Answer Reasons::unset(const Goal& held, Tick now) {
     Answer kept{.kind = Answer::Kind::kept,
                 .text = fmt::format("kept since time {}, as it is persistent", clock.text(since)),
                 .time = past_.time(since)};
-    Answer origin = answer_about(past_, {held, since});
-    kept.because.push_back(std::move(origin));
+    kept.because.push_back(answer_about(past_, {held, since}, held.value));
     return kept;
   }
   Answer answer{Answer::Kind::fallback, "nothing sets it"};

@@ -29,6 +29,8 @@ Answer why_property(Sources& sources, const std::string& path, const Model& mode
                     const Overrides& overrides, const RunOptions& options,
                     const Question& question);
 
+/// "at time 3, with A = ann", of a finding that has a time.
+std::string counterexample_text(const Model& model, const Finding& finding);
 /// One line, which quotes the part of the formula.
 std::string reason_text(const Sources& sources, const Finding::Reason& reason);
 

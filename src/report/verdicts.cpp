@@ -12,15 +12,6 @@
 namespace ensue {
 namespace {
 
-std::string counterexample_text(const Model& model, const Finding& finding) {
-  std::string text = "at time " + finding.time->text();
-  for (const Finding::Binding& binding : finding.bindings) {
-    text += &binding == finding.bindings.data() ? ", with " : ", ";
-    text += fmt::format("{} = {}", binding.variable, model.terms.text(binding.value));
-  }
-  return printable(text);
-}
-
 std::string finding_text(const Sources& sources, const Model& model, const Finding& finding,
                          bool colour) {
   constexpr std::size_t verdict_width = 11;
@@ -38,7 +29,7 @@ std::string finding_text(const Sources& sources, const Model& model, const Findi
   text += '\n';
   if (!finding.time) return text;
   const std::string indent(verdict_width + 2, ' ');
-  text += indent + counterexample_text(model, finding) + '\n';
+  text += indent + printable(explain::counterexample_text(model, finding)) + '\n';
   for (const Finding::Reason& reason : finding.reasons) {
     text += indent + explain::reason_text(sources, reason) + '\n';
   }
@@ -52,9 +43,7 @@ void open_item(std::string& list, const std::string& name, const std::string& pa
 
 void append_errors(std::string& out, const Sources& sources, const Diagnostics& errors) {
   if (errors.empty()) return;
-  const std::string place = place_text(sources, errors.front().span);
-  out +=
-      ", \"error\": " + json_string(place + (place.empty() ? "" : ": ") + errors.front().message);
+  out += ", \"error\": " + json_string(first_error(sources, errors));
 }
 
 }  // namespace
@@ -115,6 +104,12 @@ std::string JsonResults::members() const {
   const auto list = [](const std::string& items) { return items.empty() ? items : items + "\n  "; };
   return fmt::format("  \"measures\": [{}],\n  \"properties\": [{}]", list(measures_),
                      list(properties_));
+}
+
+std::string first_error(const Sources& sources, const Diagnostics& diagnostics) {
+  const Diagnostic& error = *std::ranges::find(diagnostics, Severity::error, &Diagnostic::severity);
+  const std::string place = place_text(sources, error.span);
+  return place.empty() ? error.message : place + ": " + error.message;
 }
 
 Diagnostics errors_in(const Results& results) {

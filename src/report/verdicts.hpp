@@ -25,6 +25,8 @@ class JsonResults {
   std::string properties_;
 };
 
+/// On one line, with its place. There must be one.
+std::string first_error(const Sources& sources, const Diagnostics& diagnostics);
 Diagnostics errors_in(const Results& results);
 
 }  // namespace ensue

@@ -254,6 +254,48 @@ property alike: always x >= x @ late
   check_tells(why(hill, {"x", "--run", "late", "--at", "60"}), {"x = 0 at time 60"});
 }
 
+TEST_CASE("why: a property's aggregates lead to their weightiest terms") {
+  const std::string model = R"(time from 0 to 20
+define load(I: 1..9) = if I = 4 then time else I / 10
+define heavy(I: 1..9) = load(I) > 5
+property total: always sum(load(I) for I in 1..9) < 10
+property top: always max(load(I) for I in 1..9) < 10
+property bottom: always min(load(I) for I in 1..9) < 0.05
+property few: always count(I for heavy(I)) = 0
+property never_much: highest(mean(load(I) for I in 1..9)) < 1
+property over_time: sum(load(4) @ T for T in time) < 1
+)";
+  check_tells(why(model, {"total"}), {"├─ load(4) = 6 at time 6", "└─ load(8) = 0.8 at time 6"});
+  check_tells(why(model, {"top"}), {"└─ load(4) = 10 at time 10"});
+  check_tells(why(model, {"bottom"}), {"└─ load(1) = 0.1 at time 1"});
+  check_tells(why(model, {"few"}), {"└─ heavy(4) is true at time 6"});
+  check_tells(why(model, {"never_much"}), {"├─ load(4) = 19 at time 19"});
+  check_tells(why(model, {"over_time"}), {"├─ load(4) = 19 at time 19", "└─ load(4) = 17"});
+}
+
+TEST_CASE("why: a loaded fact names its row") {
+  const ScratchFolder folder;
+  folder.write("ages.csv", "who,age\nann,30\n\nbob,41\n");
+  const std::string model =
+      "sort Who = {ann, bob}\nstate age(Who): real\nfact load age from \"ages.csv\"";
+  check_tells(why(model, {"age(bob)"}, folder / "m.ens"), {"row 4 of ages.csv"});
+}
+
+TEST_CASE("why: one run finds since when many atoms have kept their values") {
+  Sources sources;
+  sources.add("m.ens", R"(time from 0 to 3000
+state lit(1..11) persistent
+define all = lit(1) & lit(2) & lit(3) & lit(4) & lit(5) & lit(6) & lit(7) & lit(8) & lit(9)
+  & lit(10) & lit(11)
+rule light: time = 10 * I & I in 1..11 -> lit(I)
+)");
+  const Model model = load_ens(sources, "m.ens");
+  const Answer answer =
+      why_atom(sources, Plan(model), {}, explain::Question{.text = "all", .most_changes = 40});
+  check_tells(answer_text(sources, answer, false, 999),
+              {"kept since time 11,", "kept since time 111,"});
+}
+
 TEST_CASE("why: old models, whose numbers stand in their atoms") {
   const std::string model = R"(end_time(50). cwa(_).
 interval(0, 1, price(tea, 1)).

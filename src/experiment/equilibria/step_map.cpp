@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "engine/events/events.hpp"
-#include "experiment/sampler.hpp"
 #include "plan/lockstep.hpp"
+#include "trace/ticks.hpp"
 
 namespace ensue::experiment {
 namespace {
@@ -32,15 +32,9 @@ bool is_at_work(const Input& input, Tick now) {
 StepMap::StepMap(const Plan& plan, std::uint64_t seed, Time time)
     : world_(plan, seed), places_(plan.model.states.size()) {
   require_lockstep(plan);
-  if (time < model().start || time >= model().end) {
-    throw Error({},
-                fmt::format("time {} is outside the run, which goes from {} to before {}",
-                            time.text(), model().start.text(), model().end.text()),
-                "`--end` makes the run longer");
-  }
   const Timetable timetable = prepare(world_);
   const Clock& clock = timetable.clock;
-  const Tick now = tick_at(clock, time);
+  const Tick now = tick_within(clock, time);
   run_events(world_, timetable, {clock.start, now + 1}, nullptr, {});
   time_ = clock.real(clock.start_of(clock.step_at(now)));
   list_atoms();

@@ -7,11 +7,11 @@
 #include <set>
 #include <utility>
 
-#include "experiment/lists.hpp"
 #include "experiment/sampler.hpp"
 #include "experiment/sweep/rows.hpp"
 #include "inquiry/inquiry.hpp"
 #include "legacy/lt/load.hpp"
+#include "report/command_line.hpp"
 #include "report/json.hpp"
 #include "resolve/load.hpp"
 #include "table/numbers.hpp"
@@ -323,9 +323,7 @@ class Groundwork {
 std::string Sweep::command_for(std::uint64_t run) const {
   Batch batch;
   design.fill(run, 1, batch);
-  const std::string path = study.path.starts_with('-') ? "./" + study.path : study.path;
-  return fmt::format("ensue run {}{} --seed {}", shell_word(path),
-                     shell_options(study.overrides_with(batch.values)), batch.seeds.front());
+  return run_command(study.path, study.overrides_with(batch.values), batch.seeds.front());
 }
 
 Sweep prepare_sweep(Sources& sources, const SweepOptions& options) {
