@@ -1,6 +1,7 @@
 #include "check/signal.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "trace/gallop.hpp"
 
@@ -113,6 +114,19 @@ void Signal::append(const Signal& other, Period period) {
   for (std::size_t i = other.piece_at(period.from); i < other.size(); ++i) {
     if (other.start(i) >= period.to) break;
     add(std::max(other.start(i), period.from), other.grade(i));
+  }
+}
+
+void Signal::alternate(Grade other, std::span<const Tick> ticks, Position scale) {
+  const std::size_t first = size();
+  const std::array turns{other, grades_.back()};
+  starts_.resize(first + ticks.size());
+  grades_.resize(starts_.size());
+  Position* const starts = starts_.data() + first;
+  Grade* const grades_out = grades_.data() + first;
+  for (std::size_t i = 0; i < ticks.size(); ++i) {
+    starts[i] = ticks[i] * scale;
+    grades_out[i] = turns[i % 2];
   }
 }
 

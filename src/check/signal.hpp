@@ -10,9 +10,11 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "model/time.hpp"
+#include "trace/huge_pages.hpp"
 
 namespace ensue::checking {
 
@@ -87,6 +89,9 @@ class Signal {
     grades_.resize(used);
   }
 
+  /// Changes to `other`, and back, at each of these ticks in turn.
+  void alternate(Grade other, std::span<const Tick> ticks, Position scale);
+
   std::size_t size() const { return starts_.size(); }
   Position start(std::size_t piece) const { return starts_[piece]; }
   Position end(std::size_t piece) const { return piece + 1 < size() ? start(piece + 1) : forever; }
@@ -99,7 +104,7 @@ class Signal {
   void mirror();
 
  private:
-  std::vector<Position> starts_;
+  std::vector<Position, HugePages<Position>> starts_;
   std::vector<Grade> grades_;
 };
 

@@ -70,12 +70,18 @@ std::optional<Signal> Judge::signal_of_column(const Formula& leaf, Period span) 
   const std::size_t last = column->find(seen.tick_at(span.to - 1), first);
   Signal result;
   result.add(span.from, grade_at(first, span.from));
-  result.add_each(first + 1, last + 1,
+  const std::size_t first_flip = column->size() - column->flips().size();
+  const std::size_t plain = compares ? last + 1 : std::clamp(first_flip, first + 1, last + 1);
+  result.add_each(first + 1, plain,
                   [column, scale = seen.scale, grade_at](std::size_t entry)
                       __attribute__((flatten)) {
                         const Position time = column->time(entry) * scale;
                         return std::pair(time, grade_at(entry, time));
                       });
+  if (plain <= last) {
+    result.alternate(grade_at(plain, 0),
+                     column->flips().subspan(plain - first_flip, last + 1 - plain), seen.scale);
+  }
   return result;
 }
 
@@ -116,7 +122,8 @@ Signal Judge::signal(const Formula& formula, Period span) {
       const Grade decisive = formula.kind == Formula::Kind::all ? Grade::no : Grade::yes;
       for (const Formula* member : std::span(formula.members).subspan(1)) {
         if (result.size() == 1 && result.grade(0) == decisive) break;
-        const Signal next = signal(*member, span);
+        Signal next = signal(*member, span);
+        if (next.size() == 1 && next.grade(0) == decisive) return next;
         result = decisive == Grade::no ? lower_of(result, next) : higher_of(result, next);
       }
       return result;

@@ -61,6 +61,8 @@ class Column {
     if (cell < boxed) return Value::real(std::bit_cast<double>(cell));
     return unpack(cell);
   }
+  /// The times of the last so many entries, each of which is the opposite of the one before.
+  std::span<const Tick> flips() const { return std::span(times_).last(flips_); }
   /// The entry that holds at a time. It is found fastest near `hint`, which may be any number.
   std::size_t find(Tick tick, std::size_t hint = 0) const;
 

@@ -1,11 +1,14 @@
 #include "engine/events/agenda.hpp"
 
 #include "engine/world/errors.hpp"
+#include "plan/wakes.hpp"
 
 namespace ensue {
 
 Agenda::Agenda(World& world, Claims& claims, const std::vector<Input>& inputs, Tick from, Tick end)
     : world_(world), claims_(claims), end_(end) {
+  for (const Rule& rule : world.model().rules)
+    key_width_ = std::max(key_width_, rule.variables.size());
   for (const Input& input : inputs) {
     for (const Assignment& assignment : input.assignments) claims.pin(assignment.atom);
     if (input.from > from) {
@@ -17,28 +20,30 @@ Agenda::Agenda(World& world, Claims& claims, const std::vector<Input>& inputs, T
   std::ranges::sort(waiting_, std::greater(), &Input::from);
 }
 
-FiringId Agenda::open(const Clause& source, std::span<const VariableId> variables, Values values) {
+FiringId Agenda::open(const Clause& source, Values key) {
   if (free_slots_.empty()) {
     free_slots_.push_back(firings_.size());
+    generations_.emplace_back();
     firings_.emplace_back();
+    keys_.resize(firings_.size() * key_width_);
   }
   const std::uint32_t slot = free_slots_.back();
   free_slots_.pop_back();
-  Firing& firing = firings_[slot];
-  firing.source = &source;
-  firing.variables = variables;
-  overwrite(firing.binding, values);
-  return {slot, firing.generation};
+  firings_[slot].source = &source;
+  Value* next = keys_.data() + (slot * key_width_);
+  for (const Value value : key) *next++ = value;
+  return {slot, generations_[slot]};
 }
 
 Agenda::Moment& Agenda::add_moment(Tick time) {
   latest_ = moments_.lower_bound(time);
   if (latest_ == moments_.end() || latest_->first != time) {
-    if (spare_.empty()) {
+    if (spares_.empty()) {
       latest_ = moments_.try_emplace(latest_, time);
     } else {
-      spare_.key() = time;
-      latest_ = moments_.insert(latest_, std::move(spare_));
+      spares_.back().key() = time;
+      latest_ = moments_.insert(latest_, std::move(spares_.back()));
+      spares_.pop_back();
     }
   }
   return latest_->second;
@@ -68,7 +73,7 @@ void Agenda::add_input(const Input& input, Tick now) {
     shift = ((now - input.to) / input.period + 1) * input.period;
   }
   if (input.from + shift >= end_) return;
-  const FiringId firing = open(*input.source, {}, {});
+  const FiringId firing = open(*input.source, {});
   schedule(std::max(now, input.from + shift), firing, input.assignments);
   schedule_end(input.to + shift, firing, &input);
 }
@@ -129,7 +134,7 @@ std::size_t Agenda::advance(Tick now, const Clock& clock) {
   moment.changes.clear();
   moment.claims.clear();
   moment.ends.clear();
-  spare_ = std::move(due);
+  spares_.push_back(std::move(due));
   return count;
 }
 
@@ -139,10 +144,17 @@ Diagnostic Agenda::describe_conflict(const std::vector<AtomId>& atoms, Time when
     return model.terms.text(model.states[id.state].name, world_.relation(id.state).rows()[id.row]);
   });
   std::vector<Assertion> assertions;
-  for (const Firing& firing : firings_) {
-    for (const Assignment& claim : firing.claims) {
+  std::map<const Clause*, std::vector<VariableId>> variables;
+  for (const Rule& rule : model.rules) {
+    std::ranges::copy(key_variables(world_.plan(), rule), std::back_inserter(variables[&rule]));
+  }
+  for (std::size_t slot = 0; slot < firings_.size(); ++slot) {
+    const auto& [source, claims] = firings_[slot];
+    const std::vector<VariableId>& key = variables[source];
+    const Value* const values = keys_.data() + (slot * key_width_);
+    for (const Assignment& claim : claims) {
       if (claim.atom != atom) continue;
-      assertions.push_back({{firing.source, firing.variables, firing.binding}, claim.value});
+      assertions.push_back({{source, key, {values, key.size()}}, claim.value});
     }
   }
   return conflict_on(world_, atom, assertions, when);

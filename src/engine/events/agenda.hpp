@@ -23,11 +23,10 @@ class Agenda {
   /// Only what falls in [from, end) is scheduled. The inputs must outlive the agenda.
   Agenda(World& world, Claims& claims, const std::vector<Input>& inputs, Tick from, Tick end);
 
-  /// The values of the variables name the instance in messages. Both the clause and the variables
-  /// must outlive the agenda.
-  FiringId open(const Clause& source, std::span<const VariableId> variables, Values values);
+  /// Of a rule, the values of its key variables name the instance in messages.
+  FiringId open(const Clause& source, Values key);
   void close(FiringId firing) {
-    ++firings_[firing.slot].generation;
+    ++generations_[firing.slot];
     free_slots_.push_back(firing.slot);
   }
 
@@ -48,10 +47,7 @@ class Agenda {
  private:
   struct Firing {
     const Clause* source = nullptr;
-    std::span<const VariableId> variables;
-    Tuple binding;
     Assignments claims;
-    std::uint32_t generation = 0;
   };
 
   /// The events of one time.
@@ -73,9 +69,7 @@ class Agenda {
 
   using Moments = std::map<Tick, Moment>;
 
-  bool is_open(FiringId firing) const {
-    return firings_[firing.slot].generation == firing.generation;
-  }
+  bool is_open(FiringId firing) const { return generations_[firing.slot] == firing.generation; }
   Moment& moment_at(Tick time) {
     return latest_ != moments_.end() && latest_->first == time ? latest_->second : add_moment(time);
   }
@@ -91,11 +85,16 @@ class Agenda {
   Tick end_;
   /// Inputs that have not begun, the earliest last. A table may hold a million of them.
   std::vector<const Input*> waiting_;
+  // By slot. They lie apart, since many firings are only opened and closed, and long delays keep
+  // more of them open than fit the cache.
+  std::vector<std::uint32_t> generations_;
   std::vector<Firing> firings_;
+  std::vector<Value> keys_;  ///< So many for each as the next says.
+  std::size_t key_width_ = 0;
   std::vector<std::uint32_t> free_slots_;
   Moments moments_;
   Moments::iterator latest_ = moments_.end();  ///< Most events go where the last one went.
-  Moments::node_type spare_;                   ///< Kept so that a steady run allocates nothing.
+  std::vector<Moments::node_type> spares_;     ///< Kept so that a steady run allocates nothing.
 };
 
 }  // namespace ensue

@@ -21,8 +21,8 @@ void Seeds::add(std::uint32_t group, World& world) {
   if (is_new) pending_.emplace_back(group, row);
 }
 
-void Seeds::plan(Group& group) {
-  group.join = std::make_unique<Join>(plan_join(model_, clause_, VariableSet(group.variables)));
+std::unique_ptr<Join> Seeds::plan(std::uint32_t group) const {
+  return std::make_unique<Join>(plan_join(model_, clause_, VariableSet(variables_of(group))));
 }
 
 Alarms::Alarms(World& world)

@@ -31,18 +31,18 @@ class Seeds {
   void add(std::uint32_t group, World& world);
 
   /// Null until it is first needed.
-  const Join* join_for_all() const { return groups_[0].join.get(); }
+  const Join* join_for_all() const { return join_for_all_.get(); }
 
   /// Binds each distinct seed in turn and calls `look(group, seed, join)`.
   template <class Look>
   void drain(World& world, const Look& look) {
-    if (wants_all_) look(0, {}, join_of(groups_[0]));
+    if (wants_all_) look(0, {}, planned(join_for_all_, 0));
     for (const auto& [number, row] : pending_) {
       Group& group = groups_[number];
       if (!wants_all_) {
         const Values seed = group.seeds[row];
         for (std::size_t i = 0; i < seed.size(); ++i) world[group.variables[i]] = seed[i];
-        look(number, seed, join_of(group));
+        look(number, seed, planned(group.join, number));
       }
       group.seeds.remove(row);
     }
@@ -61,18 +61,19 @@ class Seeds {
     std::unique_ptr<Join> join = {};
   };
 
-  Join& join_of(Group& group) {
-    if (!group.join) plan(group);
-    return *group.join;
+  Join& planned(std::unique_ptr<Join>& join, std::uint32_t group) const {
+    if (!join) join = plan(group);
+    return *join;
   }
-  void plan(Group& group);
+  std::unique_ptr<Join> plan(std::uint32_t group) const;
 
-  const Model& model_;
-  const Clause& clause_;
-  std::vector<Group> groups_;
-  std::vector<std::pair<std::uint32_t, RowId>> pending_;  ///< By group and row.
   bool is_pending_ = false;
   bool wants_all_ = false;
+  std::unique_ptr<Join> join_for_all_;
+  std::vector<std::pair<std::uint32_t, RowId>> pending_;  ///< By group and row.
+  std::vector<Group> groups_;
+  const Model& model_;
+  const Clause& clause_;
 };
 
 class Alarms {

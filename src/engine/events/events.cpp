@@ -25,6 +25,7 @@ class EventEngine {
         claims_(world),
         agenda_(world, claims_, timetable.inputs, passage.from, passage.to),
         alarms_(world),
+        shared_{world, claims_, agenda_, clock_},
         rank_(plan_.graph.vertices().size()) {
     if (observer != nullptr) reporter_.emplace(world, *observer);
     for (std::uint32_t rank = 0; rank < plan_.order.size(); ++rank) rank_[plan_.order[rank]] = rank;
@@ -61,8 +62,7 @@ class EventEngine {
     const Clause& clause = plan_.graph.clause(id);
     if (kind == VertexKind::definition && plan_.constant[clause.effects[0].state]) return;
     if (kind == VertexKind::rule) {
-      rules_.emplace_back(Stretches::Context{world_, claims_, agenda_, clock_}, model_.rules[index],
-                          alarms_.seeds(id));
+      rules_.emplace_back(shared_, model_.rules[index], alarms_.seeds(id));
     }
     alarms_.wake_all(id);
     bool is_clocked = false;
@@ -193,6 +193,7 @@ class EventEngine {
   Claims claims_;
   Agenda agenda_;
   Alarms alarms_;
+  Stretches::Context shared_;
   std::optional<Reporter> reporter_;
   std::vector<Stretches> rules_;
 

@@ -26,21 +26,21 @@ Tick delay_of(World& world, const Clock& clock, const Rule& rule, Tick start) {
   return least + (spacing * static_cast<Tick>(draw * (delay_spacings + 1)));
 }
 
-Stretches::Stretches(const Context& context, const Rule& rule, Seeds& seeds)
+Stretches::Stretches(Context& context, const Rule& rule, Seeds& seeds)
     : context_(context),
       rule_(rule),
       seeds_(seeds),
-      key_(as_list(key_variables(context.world.plan(), rule))),
       e_(context.clock.ticks(rule.timing.e)),
       f_(context.clock.ticks(rule.timing.f)),
       g_(context.clock.ticks(rule.timing.g)),
       h_(context.clock.ticks(rule.timing.h)),
-      effects_vary_(key_.size() < rule.variables.size()),
-      has_one_instance_(std::ranges::all_of(
-          key_, [&](VariableId id) { return context.world.model().sort_of(id).size == 1; })),
+      is_ground_(rule.variables.empty()),
       fixed_atoms_(rule.effects.size()),
-      rows_(rows_for(context.world.model(), VariableSet(key_))),
-      key_values_(key_.size()) {
+      key_(as_list(key_variables(context.world.plan(), rule))),
+      rows_(rows_for(context.world.model(), VariableSet(key_))) {
+  effects_vary_ = key_.size() < rule.variables.size();
+  has_one_instance_ = std::ranges::all_of(
+      key_, [&](VariableId id) { return context.world.model().sort_of(id).size == 1; });
   if (!rule.timing.is_pure_delay()) {
     carried_ = as_list(VariableSet(rule.variables).without(VariableSet(key_)));
   }
@@ -69,20 +69,18 @@ void Stretches::prefetch(Layer layer) const {
   constexpr std::size_t cache_line = 64;
   constexpr std::size_t most_tests = 4;
   asm volatile("");  // GCC drops the calls of a function that only prefetches.
-  const auto fetch = [](const auto* thing) {
-    for (std::size_t at = 0; thing != nullptr && at < sizeof *thing; at += cache_line) {
-      __builtin_prefetch(reinterpret_cast<const char*>(thing) + at);
-    }
+  const auto fetch_range = [](const void* first, const void* end) {
+    for (const auto* at = static_cast<const char*>(first); at < end; at += cache_line)
+      __builtin_prefetch(at);
   };
-  if (layer == Layer::own) return fetch(this);
+  const auto fetch = [&](const auto* thing) {
+    if (thing != nullptr) fetch_range(thing, thing + 1);
+  };
+  if (layer == Layer::own) return fetch_range(this, &key_);
   const Join* const join = seeds_.join_for_all();
   if (layer == Layer::parts) {
     fetch(join);
-    fetch(&rule_.effects);
-    fetch(stretches_.data());
-    fetch(live_.data());
-    fetch(fixed_atoms_.data());
-    return fetch(scratch_.data());
+    return fetch(&rule_.effects);
   }
   if (join == nullptr) return;
   const Model& model = context_.world.model();
@@ -131,60 +129,66 @@ void Stretches::hold(Tick now) {
   RowId row = 0;
   bool is_new = false;
   if (!has_one_instance_ || stretches_.empty()) {
-    for (std::size_t i = 0; i < key_.size(); ++i) key_values_[i] = world[key_[i]];
-    std::tie(row, is_new) = rows_.insert(key_values_);
+    Tuple& key = context_.arguments;
+    key.resize(key_.size());
+    for (std::size_t i = 0; i < key_.size(); ++i) key[i] = world[key_[i]];
+    std::tie(row, is_new) = rows_.insert(key);
   }
   if (has_one_instance_) is_new = live_.empty();
   if (is_new) add(row);
   Stretch& stretch = stretches_[row];
   stretch.seen = round_;
-  if (!carried_.empty()) {
+  if (effects_vary_ && !carried_.empty()) {
     Tuple carried = world.values_of(carried_);
-    if (!is_new && carried != stretch.carried) {
+    if (!is_new && carried != carried_values_[row]) {
       end(stretch, now);
       is_new = true;
     }
-    stretch.carried = std::move(carried);
+    carried_values_[row] = std::move(carried);
   }
   if (is_new) begin(row, now);
-  if (is_new || effects_vary_) follow(stretch, now, is_new);
+  if (is_new || effects_vary_) follow(row, now, is_new);
 }
 
 void Stretches::begin(RowId row, Tick now) {
   World& world = context_.world;
   Stretch& stretch = stretches_[row];
-  stretch.firing = context_.agenda.open(rule_, key_, rows_[row]);
+  stretch.firing = context_.agenda.open(rule_, is_ground_ ? Values() : rows_[row]);
   stretch.start = now;
   stretch.delay = e_ == f_ ? e_ : delay_of(world, context_.clock, rule_, now);
 }
 
-inline void Stretches::follow(Stretch& stretch, Tick now, bool is_new) {
+inline void Stretches::follow(RowId row, Tick now, bool is_new) {
   World& world = context_.world;
+  const Stretch& stretch = stretches_[row];
+  std::vector<Assignment>& results = context_.results;
   world.enter_stretch(context_.clock, stretch.start);
-  scratch_.clear();
+  results.clear();
   Value failure;
   AtomId* fixed = fixed_atoms_.data();
   for (const Effect& effect : rule_.effects) {
     AtomId atom = *fixed++;
     const Value value =
-        atom.row == none ? world.outcome(effect, arguments_) : world.value_given(effect);
+        atom.row == none ? world.outcome(effect, context_.arguments) : world.value_given(effect);
     if (!value.is_definite()) {
       if (!failure.is_failure()) failure = value;
       continue;
     }
     if (atom.row == none) {
-      atom = context_.claims.atom(effect.state, arguments_);
+      atom = context_.claims.atom(effect.state, context_.arguments);
       if (effect.guard == none && world.never_vary(effect.state, effect.arguments)) {
         context_.claims.pin(atom);  // For good, so that it need never be looked up again.
         fixed[-1] = atom;
       }
     }
-    scratch_.push_back({atom, value});
+    results.push_back({atom, value});
   }
   if (failure.is_failure()) fail(stretch, failure, now);
-  if (!is_new && std::ranges::equal(scratch_, stretch.claims)) return;
-  overwrite(stretch.claims, std::span<const Assignment>(scratch_));
-  context_.agenda.schedule(now + g_ + stretch.delay, stretch.firing, scratch_);
+  if (effects_vary_) {
+    if (!is_new && std::ranges::equal(results, scheduled_[row])) return;
+    overwrite(scheduled_[row], std::span<const Assignment>(results));
+  }
+  context_.agenda.schedule(now + g_ + stretch.delay, stretch.firing, results);
 }
 
 // A failure is an error only if the result comes to be stored.
@@ -227,19 +231,25 @@ void Stretches::add(RowId row) {
                                         "one time",
                                         limits::atoms));
   }
-  if (row == stretches_.size()) stretches_.emplace_back();
+  if (row == stretches_.size()) {
+    stretches_.emplace_back();
+    if (effects_vary_) scheduled_.emplace_back();
+    if (!carried_.empty()) carried_values_.emplace_back();
+  }
   stretches_[row].place = live_.size();
   live_.push_back(row);
+  if (is_ground_) return;
   for (Index& index : indexes_) file(row, index);
 }
 
 void Stretches::remove(RowId row, Tick now) {
   end(stretches_[row], now);
-  for (Index& index : indexes_) index.buckets.remove(row);
   const std::uint32_t place = stretches_[row].place;
   live_[place] = live_.back();
   stretches_[live_[place]].place = place;
   live_.pop_back();
+  if (is_ground_) return;
+  for (Index& index : indexes_) index.buckets.remove(row);
   if (!has_one_instance_) rows_.remove(row);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <numeric>
 
 #include "base/limits.hpp"
 #include "legacy/prolog/text.hpp"
@@ -16,15 +17,12 @@ using Grouping = Operator::Grouping;
 
 constexpr int prefix_priority = 200;
 
-std::string name_from(std::string_view text) {
-  const bool is_ascii = std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
-  return is_ascii ? std::string(text) : as_utf8(text);
+bool is_ascii(std::string_view text) {
+  return std::accumulate(text.begin(), text.end(), 0, std::bit_or()) >> 7 == 0;
 }
 
 // An escape that means nothing keeps its backslash, as in a Windows path.
-std::string unquoted(std::string_view token) {
-  const char quote = token.front();
-  const std::string_view text = token.substr(1, token.size() - 2);
+std::string unquoted(std::string_view text, char quote) {
   std::string name;
   name.reserve(text.size());
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -45,7 +43,7 @@ std::string unquoted(std::string_view token) {
       default: name.append({'\\', escaped});
     }
   }
-  return name_from(name);
+  return name;
 }
 
 std::string_view token_at(std::string_view rest) {
@@ -65,19 +63,32 @@ Span TermBuilder::span_of(std::string_view token) const {
   return {file_, begin, begin + static_cast<std::uint32_t>(token.size())};
 }
 
-void TermBuilder::add_name(std::string_view token) {
-  operands_.push_back({{name_from(token), {}, span_of(token)}});
+// A trace has tens of millions of terms, so each is made where it will stay.
+Term& TermBuilder::add_operand(std::string_view token) {
+  Term& term = operands_.emplace_back().term;
+  term.span = span_of(token);
+  return term;
+}
+
+void TermBuilder::add_name(std::string_view token, std::string_view name) {
+  std::string& kept = add_operand(token).name.append(name);
+  if (!is_ascii(name)) kept = as_utf8(name);
 }
 
 void TermBuilder::add_quoted_name(std::string_view token) {
+  const std::string_view text = token.substr(1, token.size() - 2);
+  if (std::ranges::all_of(text, [&](char c) { return c >= ' ' && c != '\\' && c != token[0]; })) {
+    return add_name(token, text);
+  }
   if (!long_quote_ && token.find('\n') != std::string_view::npos) {
     long_quote_ = span_of(token.substr(0, 1));
   }
-  operands_.push_back({{unquoted(token), {}, span_of(token)}});
+  add_name(token, unquoted(text, token[0]));
 }
 
 void TermBuilder::add_wildcard(std::string_view token) {
-  operands_.push_back({{name_from(token), {}, span_of(token), Term::Shape::wildcard}});
+  add_plain_name(token);
+  operands_.back().term.shape = Term::Shape::wildcard;
 }
 
 void TermBuilder::add_number(std::string_view token) {
@@ -91,8 +102,9 @@ void TermBuilder::add_number(std::string_view token) {
     fail({span_of(token), fmt::format("this {} is out of range", is_integer ? "integer" : "number"),
           is_integer ? "integers have 64 bits; add `.0` to make it a real" : ""});
   }
-  const Value number = is_integer ? Value::integer(whole) : Value::real(real);
-  operands_.push_back({Term::of(number, span_of(token))});
+  Term& term = add_operand(token);
+  term.shape = Term::Shape::number;
+  term.number = is_integer ? Value::integer(whole) : Value::real(real);
 }
 
 void TermBuilder::add_prefix(std::string_view token) {
@@ -154,7 +166,7 @@ void TermBuilder::open(std::string_view token, Bracket bracket) {
   if (frames_.size() >= limits::nesting) {
     fail({span, fmt::format("brackets are nested more than {} deep", limits::nesting)});
   }
-  if (bracket == Bracket::list) operands_.push_back({{std::string(list_functor), {}, span}});
+  if (bracket == Bracket::list) add_name(token, list_functor);
   frames_.push_back({bracket, span, operands_.size(), pending_.size()});
 }
 

@@ -18,7 +18,7 @@ class TermBuilder {
   TermBuilder(std::string_view text, FileId file, Span place, Operators operators)
       : text_(text), file_(file), place_(place), operators_(operators) {}
 
-  void add_name(std::string_view token);
+  void add_plain_name(std::string_view token) { add_name(token, token); }
   void add_quoted_name(std::string_view token);
   void add_wildcard(std::string_view token);
   void add_number(std::string_view token);
@@ -60,6 +60,8 @@ class TermBuilder {
   };
 
   Span span_of(std::string_view token) const;
+  Term& add_operand(std::string_view token);
+  void add_name(std::string_view token, std::string_view name);
   bool has_pending() const;
   void reduce();
   /// Moves the operands from `first` on into the arguments of `compound`.

@@ -36,8 +36,8 @@ struct WithoutToken {
 // clang-format off
 template <class Rule> struct Action : pegtl::nothing<Rule> {};
 template <> struct Action<rules::comment>         : WithToken<&TermBuilder::add_comment> {};
-template <> struct Action<rules::plain_name>      : WithToken<&TermBuilder::add_name> {};
-template <> struct Action<rules::symbol_name>     : WithToken<&TermBuilder::add_name> {};
+template <> struct Action<rules::plain_name>      : WithToken<&TermBuilder::add_plain_name> {};
+template <> struct Action<rules::symbol_name>     : WithToken<&TermBuilder::add_plain_name> {};
 template <> struct Action<rules::quoted_name>     : WithToken<&TermBuilder::add_quoted_name> {};
 template <> struct Action<rules::wildcard>        : WithToken<&TermBuilder::add_wildcard> {};
 template <> struct Action<rules::number>          : WithToken<&TermBuilder::add_number> {};

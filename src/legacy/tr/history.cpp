@@ -31,7 +31,7 @@ void History::add(Value atom, Tick from, Tick to, Value truth) {
     position = static_cast<std::uint32_t>(atoms_.size());
     atoms_.push_back({atom, from});
   }
-  ranges_.push_back({from, to, truth, atoms_[position].latest});
+  ranges_.push_back({from, to, atoms_[position].latest, truth.is_definite(), truth.is_true()});
   atoms_[position].latest = static_cast<std::uint32_t>(ranges_.size() - 1);
 }
 

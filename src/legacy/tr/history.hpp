@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "legacy/prolog/term.hpp"
+#include "trace/huge_pages.hpp"
 #include "trace/observer.hpp"
 
 namespace ensue::legacy {
@@ -18,8 +19,7 @@ class History {
   struct Range {
     Tick from;
     Tick to;
-    Value truth;                   ///< True, false or unknown.
-    std::uint32_t earlier = none;  ///< The same atom's range before this one.
+    Value truth;  ///< True, false or unknown.
   };
   struct Atom {
     Value term;
@@ -43,7 +43,10 @@ class History {
   /// Visits the ranges that were added for an atom, latest first.
   template <class Visit>
   void for_each_range(const Atom& atom, const Visit& visit) const {
-    for (std::uint32_t i = atom.latest; i != none; i = ranges_[i].earlier) visit(ranges_[i]);
+    for (std::uint32_t i = atom.latest; i != none; i = ranges_[i].earlier) {
+      const Link& link = ranges_[i];
+      visit(Range{link.from, link.to, link.is_known ? Value::truth(link.is_true) : Value()});
+    }
   }
 
   /// The same, but from the end of the run to its start without gaps, under the closed world, and
@@ -72,9 +75,17 @@ class History {
   Clock clock;
 
  private:
+  struct Link {
+    Tick from;
+    Tick to;
+    std::uint32_t earlier;  ///< The same atom's range before this one.
+    bool is_known;
+    bool is_true;
+  };
+
   Terms* terms_;
   std::vector<Atom> atoms_;
-  std::vector<Range> ranges_;
+  std::vector<Link, HugePages<Link>> ranges_;
   std::vector<std::uint32_t> atom_of_term_;
   std::vector<Term> closed_;
   std::vector<Pattern> closed_patterns_;

@@ -1,8 +1,8 @@
-#include <absl/container/flat_hash_map.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <map>
 
 #include "legacy/lt/specification.hpp"
@@ -13,20 +13,28 @@
 namespace ensue::legacy {
 namespace {
 
+using Truth = std::optional<bool>;
+
 // Entries come in any order, so times stay plain numbers until the span is known.
 struct Draft {
   struct Range {
-    TermId atom;
     double from;
     double to;
-    Value truth;
     Span span;
+    Truth truth;
+  };
+  /// The ranges [first, last) are those of one entry.
+  struct Listing {
+    TermId atom;
+    std::uint32_t first;
+    std::uint32_t last;
   };
 
   std::optional<Term> name;
   Span first_entry;
   std::optional<Range> times = {};
-  std::vector<Range> ranges = {};
+  std::vector<Listing> listings = {};
+  std::deque<Range> ranges = {};
   std::vector<Term> closed = {};
 };
 
@@ -37,11 +45,46 @@ double time_in(const Term& term) {
   throw Error(term.span, fmt::format("`{}` is not a time", text_of(term)));
 }
 
-Value truth_in(const Term& term) {
-  if (term.is("true", 0) || term.is("false", 0)) return Value::truth(term.is("true"));
+Truth truth_in(const Term& term) {
+  if (term.is("false", 0)) return false;
+  if (term.is("true", 0)) return true;
   if (term.is("unknown", 0)) return {};
   throw Error(term.span,
               fmt::format("expected `true`, `false` or `unknown`, not `{}`", text_of(term)));
+}
+
+// Finding the fraction that a number stands for is slow, and nearly all are whole ticks already.
+Tick admitted(double time, Clock& clock) {
+  const double ticks = std::rint(time * static_cast<double>(clock.ticks_per_unit));
+  if (std::abs(ticks) < 0x1p40 && clock.real(static_cast<Tick>(ticks)) == time) {
+    return static_cast<Tick>(ticks);
+  }
+  const Time exact = Time::of(Value::real(time));
+  clock.admit(exact);
+  return clock.ticks(exact);
+}
+
+// Adds the ranges of one atom, which may overlap where they agree.
+void add_atom(Value atom, std::vector<Draft::Range>& ranges, History& history) {
+  std::ranges::sort(ranges, {},
+                    [](const auto& range) { return std::pair(range.from, range.span); });
+  Tick covered = history.clock.start;
+  const Draft::Range* previous = nullptr;
+  for (const Draft::Range& range : ranges) {
+    const Tick from = admitted(range.from, history.clock);
+    const Tick to = admitted(range.to, history.clock);
+    if (previous != nullptr && from < std::min(covered, to) && previous->truth != range.truth) {
+      throw Error(Diagnostic{range.span,
+                             "this range overlaps one with another truth value",
+                             {},
+                             {{previous->span, "this is the other"}}});
+    }
+    if (to <= std::max(from, covered)) continue;
+    history.add(atom, std::max(from, covered), to,
+                range.truth ? Value::truth(*range.truth) : Value());
+    covered = to;
+    previous = &range;
+  }
 }
 
 class Reader {
@@ -94,6 +137,7 @@ class Reader {
     if (!drafts_.empty() && drafts_.front().name.has_value() != has_name) {
       throw Error(entry.span, "either all entries of a trace file name their trace, or none does");
     }
+    if (!has_name && !drafts_.empty()) return drafts_.front();
     const auto [known, is_new] =
         positions_.try_emplace(has_name ? text_of(entry[0]) : "", drafts_.size());
     if (is_new) drafts_.push_back({has_name ? std::optional(entry[0]) : std::nullopt, entry.span});
@@ -104,10 +148,13 @@ class Reader {
     if (atom.is_number()) throw Error(atom.span, "a number is not an atom");
     if (!list.is_list()) throw Error(list.span, "expected a list of ranges");
     const TermId id = value_of(atom, terms_).as_term();
+    const auto first = static_cast<std::uint32_t>(draft.ranges.size());
+    draft.listings.push_back(
+        {id, first, first + static_cast<std::uint32_t>(list.arguments.size())});
     for (const Term& range : list.arguments) {
       if (!range.is("range", 3)) throw Error(range.span, "expected `range(From, To, Truth)`");
       draft.ranges.push_back(
-          {id, time_in(range[0]), time_in(range[1]), truth_in(range[2]), range.span});
+          {time_in(range[0]), time_in(range[1]), range.span, truth_in(range[2])});
       if (draft.ranges.back().from > draft.ranges.back().to) {
         throw Error(range.span, "this range ends before it begins");
       }
@@ -117,7 +164,7 @@ class Reader {
   static void add_times(Draft& draft, const Term& entry) {
     if (draft.times) throw Error(entry.span, "this trace has its `times` already");
     const std::span ends = std::span(entry.arguments).last(3);
-    draft.times = {none, time_in(ends[0]), time_in(ends[2]), {}, entry.span};
+    draft.times = {time_in(ends[0]), time_in(ends[2]), entry.span, {}};
     if (!std::isfinite(draft.times->to - draft.times->from) ||
         draft.times->from >= draft.times->to) {
       throw Error(entry.span, "a trace must start and end at a number, and end after it starts");
@@ -128,41 +175,29 @@ class Reader {
     if (!draft.times) throw Error({}, "this trace has no `times(Start, Handled, End)` entry");
     const double start = draft.times->from;
     const double end = draft.times->to;
-    absl::flat_hash_map<double, Time> exact;
     History history(terms_);
-    const auto admit = [&](double& time) {
-      time = std::clamp(time, start, end);
-      const auto [entry, is_new] = exact.try_emplace(time);
-      if (is_new) history.clock.admit(entry->second = Time::of(Value::real(time)));
+    Clock& clock = history.clock;
+    const auto admit = [&](Draft::Range& range) {
+      for (double* time : {&range.from, &range.to})
+        admitted(*time = std::clamp(*time, start, end), clock);
     };
-    admit(draft.times->from);
-    admit(draft.times->to);
-    for (Draft::Range& range : draft.ranges) {
-      admit(range.from);
-      admit(range.to);
+    // A time that passed for coarse ticks may be worked out in full for finer ones.
+    for (Tick before = 0; std::exchange(before, clock.ticks_per_unit) != clock.ticks_per_unit;) {
+      admit(*draft.times);
+      std::ranges::for_each(draft.ranges, admit);
     }
-    const auto tick = [&](double time) { return history.clock.ticks(exact.at(time)); };
+    clock = {clock.ticks_per_unit, admitted(start, clock), admitted(end, clock), clock.ticks(1)};
     history.name = draft.name;
-    history.clock = {history.clock.ticks_per_unit, tick(start), tick(end), history.clock.ticks(1)};
     for (const Term& pattern : draft.closed) history.close(pattern);
 
-    std::ranges::stable_sort(draft.ranges, {},
-                             [](const auto& r) { return std::pair(r.atom, r.from); });
-    const Draft::Range* previous = nullptr;
-    for (const Draft::Range& range : draft.ranges) {
-      const bool follows = previous != nullptr && previous->atom == range.atom;
-      const Tick covered = follows ? tick(previous->to) : history.clock.start;
-      const Tick from = tick(range.from);
-      const Tick to = tick(range.to);
-      if (from < std::min(covered, to) && previous->truth != range.truth) {
-        throw Error(Diagnostic{range.span,
-                               "this range overlaps one with another truth value",
-                               {},
-                               {{previous->span, "this is the other"}}});
+    std::ranges::stable_sort(draft.listings, {}, &Draft::Listing::atom);
+    std::vector<Draft::Range> ranges;
+    for (auto next = draft.listings.begin(); next != draft.listings.end(); ranges.clear()) {
+      const TermId atom = next->atom;
+      for (; next != draft.listings.end() && next->atom == atom; ++next) {
+        for (std::uint32_t i = next->last; i-- > next->first;) ranges.push_back(draft.ranges[i]);
       }
-      if (to <= std::max(from, covered)) continue;
-      history.add(Value::term(range.atom), std::max(from, covered), to, range.truth);
-      previous = &range;
+      add_atom(Value::term(atom), ranges, history);
     }
     return history;
   }
