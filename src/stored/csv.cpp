@@ -230,8 +230,11 @@ class CsvReader {
         take(row, *(opening.data() + ((row - first) * cells.row_length)));
       }
     } else {
+#pragma GCC unroll 4
       for (std::size_t row = first; row < last; ++row) {
-        take(row, cells[row].size() == 1 ? cells[row][0] : '?');
+        const std::string_view cell = cells[row];
+        strays |= static_cast<unsigned>(cell.size() ^ 1) << 1;
+        take(row, *cell.data());
       }
     }
     if (strays > 1) return false;

@@ -4,68 +4,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <bit>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
-#include <numeric>
 #include <span>
 #include <utility>
 
 #include "base/limits.hpp"
-
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
+#include "table/marks.hpp"
 
 namespace ensue {
 namespace {
 
 constexpr std::size_t block_bytes = std::size_t{128} << 10;
-// The search for marks looks this far ahead, so the buffer has as many bytes to spare.
-constexpr std::size_t stride = 64;
 constexpr std::size_t batch_cells = 3'000;
-
-// A bit for each of the next bytes that is the separator, a quote, a blank or a control character.
-std::uint64_t marks_at(const char* text, char separator) {
-  std::uint64_t marks = 0;
-#ifdef __SSE2__
-#pragma GCC unroll 4
-  for (std::size_t i = 0; i < stride; i += sizeof(__m128i)) {
-    const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text + i));
-    const __m128i low = _mm_cmpeq_epi8(_mm_min_epu8(bytes, _mm_set1_epi8('"')), bytes);
-    const __m128i found = _mm_or_si128(low, _mm_cmpeq_epi8(bytes, _mm_set1_epi8(separator)));
-    marks |= static_cast<std::uint64_t>(_mm_movemask_epi8(found)) << i;
-  }
-#else
-  for (std::size_t i = 0; i < stride; ++i) {
-    const bool found = text[i] == separator || static_cast<unsigned char>(text[i]) <= '"';
-    marks |= static_cast<std::uint64_t>(found) << i;
-  }
-#endif
-  return marks;
-}
-
-// For at least how many bytes, of at most `room`, the text has the same marks as `distance` bytes
-// earlier. Here `#` is one too, since it may begin a comment.
-std::size_t same_marks(const char* text, std::size_t distance, std::size_t room, char separator) {
-  const auto mark = [separator](char c) -> std::uint8_t {
-    return std::min<std::uint8_t>(c, '#' + 1) ^ (c == separator ? 0xFF : 0);
-  };
-  for (std::size_t at = 0; at < room; at += stride) {
-    std::array<std::uint8_t, 16> differences{};
-#pragma GCC unroll 4
-    for (std::size_t part = 0; part < stride; part += differences.size()) {
-      const char* const next = text + at + part;
-      for (std::size_t i = 0; i < differences.size(); ++i) {
-        differences[i] |= mark(next[i]) ^ mark((next - distance)[i]);
-      }
-    }
-    const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(differences);
-    if ((halves[0] | halves[1]) != 0) return at;
-  }
-  return room;
-}
 
 }  // namespace
 
@@ -90,14 +42,14 @@ void Table::open(Span named_at) {
     id_ = sources_.read(path_, named_at);
     buffer_ = sources_[id_].text;
     file_bytes_ = filled_ = buffer_.size();
-    buffer_.resize(filled_ + stride);
+    buffer_.resize(filled_ + mark_stride);
     return;
   }
   // It is an input of the command, although its text is too large to keep.
   id_ = sources_.add(path_, "");
   const std::uintmax_t size = std::filesystem::file_size(path_, ignored);
   file_bytes_ = ignored ? 0 : size;
-  buffer_.resize(block_bytes + stride);
+  buffer_.resize(block_bytes + mark_stride);
   refill();
   // A table may have so many columns that a block holds too few rows to tell its layout.
   const auto is_line_end = [](char c) { return c == '\n' || c == '\r'; };
@@ -112,8 +64,8 @@ void Table::refill() {
   std::memmove(buffer_.data(), buffer_.data() + at_, filled_ - at_);
   dropped_bytes_ += at_;
   filled_ -= std::exchange(at_, 0);
-  buffer_.resize(std::max(buffer_.size(), (2 * filled_) + stride));
-  const std::size_t room = buffer_.size() - stride - filled_;
+  buffer_.resize(std::max(buffer_.size(), (2 * filled_) + mark_stride));
+  const std::size_t room = buffer_.size() - mark_stride - filled_;
   const std::size_t count = std::fread(buffer_.data() + filled_, 1, room, file_.get());
   if (std::ferror(file_.get()) != 0) {
     throw Error({}, fmt::format("cannot read {}: {}", path_, std::strerror(errno)));
@@ -148,7 +100,8 @@ void Table::read_header(const TableHints& hints) {
   width_ = positions_.back() + 1;
   lines_.resize((batch_cells / width_) + 1);
   starts_.resize(lines_.size());
-  bounds_.resize(2 * width_ * lines_.size());
+  bounds_.resize((2 * width_ * lines_.size()) + mark_stride + 1);
+  letters_.resize(bounds_.size());
 }
 
 std::optional<std::size_t> Table::find(std::string_view name) const {
@@ -165,78 +118,87 @@ std::optional<std::size_t> Table::find(std::string_view name) const {
 }
 
 std::size_t Table::next_batch() {
+  // After so many rows, the fast ways get another chance.
+  constexpr std::size_t most_slow_rows = 32;
   row_ = rows_ = row_length_ = 0;
   if (file_ && unread().find_first_of("\r\n") == std::string_view::npos) refill();
-  split_plain(1);
-  if (rows_ == 1 && repeat_row()) return rows_;
-  do {
-    split_plain(lines_.size());
-  } while (rows_ < lines_.size() && split_any());
+  if (const std::size_t marks = marks_of_plain_row(); marks > 0) {
+    cell_stride_ = 1;
+    if (!repeat_row(marks)) split_plain(marks);
+    return rows_;
+  }
+  cell_stride_ = 2;
+  row_stride_ = 2 * width_;
+  for (bool goes_on = true; goes_on && rows_ < std::min(lines_.size(), most_slow_rows);)
+    goes_on = split_any();
   return rows_;
+}
+
+// The first cell lies after a mark like any other.
+std::size_t Table::list_unread_marks(std::size_t wanted) {
+  bounds_[0] = static_cast<std::uint32_t>(at_ - 1);
+  return list_marks(buffer_.data(), at_, filled_, separator_,
+                    {&bounds_[1], letters_.data(), wanted});
+}
+
+// A plain row has the right number of cells, and no quotes or spare blanks. 0 if the next is not.
+std::size_t Table::marks_of_plain_row() {
+  const std::string_view letters(letters_.data(), list_unread_marks(width_ + 1));
+  if (letters.find_first_not_of(separator_) != width_ - 1) return 0;
+  const std::size_t marks = width_ + (letters[width_ - 1] == '\r' ? 1 : 0);
+  const bool is_whole = marks <= letters.size() && letters[marks - 1] == '\n';
+  return is_whole && rows_with_cells(marks, 1) == 1 ? marks : 0;
+}
+
+// How many of these rows, which have the marks of a plain one, are plain and not empty.
+std::size_t Table::rows_with_cells(std::size_t marks, std::size_t rows) const {
+  const std::size_t width = width_;
+  const bool is_usual = marks == width && separator_ != ' ';
+  const auto touch = [](std::uint32_t a, std::uint32_t b) { return b - a == 1; };
+  const std::uint32_t* first = bounds_.data();
+  for (std::size_t row = 0; row < rows; ++row, first += marks) {
+    if (first[width] - first[0] == width) return row;
+    if (is_usual) continue;
+    const std::uint32_t* const end = first + width + 1;
+    if (marks > width && !touch(first[width], first[marks])) return row;
+    if (separator_ == ' ' && std::adjacent_find(first, end, touch) != end) return row;
+  }
+  return rows;
 }
 
 // The fastest way, for as long as rows have their marks just where the first of the batch has them,
 // as they do when a program prints a fixed number of decimals. Returns whether they make a batch.
-bool Table::repeat_row() {
+bool Table::repeat_row(std::size_t marks) {
   constexpr std::size_t few_rows = 32;
-  const std::size_t length = at_ - starts_[0];
-  const std::size_t room = std::min((lines_.size() - 1) * length, filled_ - at_);
-  const std::size_t count = same_marks(buffer_.data() + at_, length, room, separator_) / length;
-  if (count < std::min(few_rows, lines_.size() - 1)) return false;
+  const std::size_t length = bounds_[marks] - bounds_[0];
+  const std::size_t room = std::min(lines_.size() * length, filled_ - at_) - length;
+  const std::size_t count =
+      1 + (same_marks(buffer_.data() + at_ + length, length, room, separator_) / length);
+  if (count < std::min(few_rows, lines_.size())) return false;
   row_length_ = length;
-  const auto shift = static_cast<std::uint32_t>(length);
-  std::uint32_t start = starts_[0];
-  for (std::uint32_t& next : std::span(starts_).subspan(1, count)) next = start += shift;
-  std::iota(lines_.data() + 1, lines_.data() + 1 + count, next_line_);
-  rows_ += count;
-  next_line_ += count;
-  at_ += count * length;
+  row_stride_ = 0;
+  take_plain(count, count * length);
   return true;
 }
 
-// The fast way, for as long as rows have the right number of cells, and no quotes or spare blanks.
-void Table::split_plain(std::size_t most_rows) {
-  const char* const text = buffer_.data();
-  const char separator = separator_;
-  const std::size_t row_size = 2 * width_;
-  std::size_t rows = rows_;
-  std::size_t line = next_line_;
-  auto row_start = static_cast<std::uint32_t>(at_);
-  std::uint32_t start = row_start;
-  std::uint32_t* bound = bounds_.data() + (rows * row_size);
-  const std::uint32_t* last = bound + row_size - 2;
-  // Returns whether to go on.
-  const auto take = [&](std::uint32_t mark) {
-    bound[0] = start;
-    bound[1] = mark;
-    if (bound != last) {
-      bound += 2;
-      return text[mark] == separator &&
-             (std::exchange(start, mark + 1) != mark || separator != ' ');
-    }
-    if (text[mark] != '\n') return text[mark] == '\r' && text[mark + 1] == '\n';
-    if (mark > start && text[mark - 1] == '\r') --bound[1];
-    const bool is_empty = 2 * std::size_t{bound[1] - row_start} < row_size;
-    if (is_empty || text[row_start] == '#' || (separator == ' ' && bound[1] == start)) return false;
-    starts_[rows] = row_start;
-    lines_[rows] = line++;
-    row_start = start = mark + 1;
-    bound += 2;
-    last += row_size;
-    return ++rows < most_rows;
-  };
-  bool goes_on = rows < most_rows;
-  for (std::uint32_t block = start; goes_on; block += stride) {
-    for (std::uint64_t marks = marks_at(text + block, separator); marks != 0; marks &= marks - 1) {
-      if (!take(block + static_cast<std::uint32_t>(std::countr_zero(marks)))) {
-        goes_on = false;
-        break;
-      }
-    }
-  }
+// The fast way, for as long as rows are plain like the first. Their marks are the bounds of cells.
+void Table::split_plain(std::size_t marks) {
+  const std::size_t most =
+      std::min(lines_.size(), list_unread_marks(lines_.size() * marks) / marks);
+  const std::string_view earlier(letters_.data(), (most - 1) * marks);
+  const std::string_view later(letters_.data() + marks, earlier.size());
+  const std::size_t alike =
+      earlier == later ? later.size() : std::ranges::mismatch(earlier, later).in1 - earlier.begin();
+  const std::size_t count = rows_with_cells(marks, 1 + (alike / marks));
+  row_stride_ = marks;
+  take_plain(count, bounds_[count * marks] - bounds_[0]);
+}
+
+void Table::take_plain(std::size_t rows, std::size_t bytes) {
   rows_ = rows;
-  next_line_ = line;
-  at_ = row_start;
+  lines_[0] = next_line_;
+  next_line_ += rows;
+  at_ += bytes;
 }
 
 // Takes one row of any kind. Returns false if the batch must end before it.
@@ -252,7 +214,7 @@ bool Table::split_any() {
     std::uint32_t* bound = &bounds_[2 * width_ * rows_];
     for (const std::string_view cell : std::span(split_.cells).first(width_)) {
       const auto begin = static_cast<std::uint32_t>(cell.data() - buffer_.data());
-      *bound++ = begin;
+      *bound++ = begin - 1;
       *bound++ = begin + static_cast<std::uint32_t>(cell.size());
     }
     starts_[rows_] = static_cast<std::uint32_t>(at_);
@@ -314,7 +276,8 @@ Span Table::quote(std::string_view part, std::size_t start, std::size_t line) co
 }
 
 Error Table::error(std::size_t column, std::string_view cause, std::string suggestion) const {
-  return Error(quote(cell(column), starts_[row_], line()),
+  const std::size_t start = is_plain() ? cells_at(0)[row_].data() - buffer_.data() : starts_[row_];
+  return Error(quote(cell(column), start, line()),
                fmt::format("row {}, column `{}`: {}", line(), names_[column], cause),
                std::move(suggestion));
 }

@@ -41,7 +41,7 @@ class Table {
   /// Moves to the next row that is not empty. Returns false at the end.
   bool next() { return ++row_ < rows_ || next_batch() > 0; }
   /// Of the current row, in the file.
-  std::size_t line() const { return lines_[row_]; }
+  std::size_t line() const { return is_plain() ? lines_[0] + row_ : lines_[row_]; }
 
   /// For going down one column after another: moves to the first of the rows after this batch, and
   /// returns how many there are, or 0 at the end. `select` moves among them.
@@ -63,7 +63,8 @@ class Table {
 
     std::string_view operator[](std::size_t row) const {
       const std::uint32_t* const cell = bounds + (row * stride);
-      return {text + (row * row_length) + cell[0], cell[1] - cell[0]};
+      const std::uint32_t begin = cell[0] + 1;
+      return {text + (row * row_length) + begin, cell[1] - begin};
     }
     /// The digits of a short number in plain notation; nothing for any other cell.
     std::optional<Decimal> decimal(std::size_t row) const {
@@ -72,10 +73,7 @@ class Table {
     /// Converts such cells from `row` on, as far as they go and there is room. Returns how many.
     std::size_t reals(std::size_t row, std::span<double> out) const;
   };
-  Cells cells_of(std::size_t column) const {
-    return {buffer_.data(), &bounds_[2 * positions_[column]], row_length_ == 0 ? 2 * width_ : 0,
-            row_length_, decimal_mark_};
-  }
+  Cells cells_of(std::size_t column) const { return cells_at(positions_[column]); }
 
   // These give unknown for a cell that is empty. So does `NA`, unless it may be a name.
 
@@ -105,8 +103,17 @@ class Table {
   void open(Span named_at);
   void refill();
   void read_header(const TableHints& hints);
-  bool repeat_row();
-  void split_plain(std::size_t most_rows);
+  bool is_plain() const { return cell_stride_ == 1; }
+  Cells cells_at(std::size_t position) const {
+    return {buffer_.data(), &bounds_[cell_stride_ * position], row_stride_, row_length_,
+            decimal_mark_};
+  }
+  std::size_t list_unread_marks(std::size_t wanted);
+  std::size_t marks_of_plain_row();
+  std::size_t rows_with_cells(std::size_t marks, std::size_t rows) const;
+  bool repeat_row(std::size_t marks);
+  void split_plain(std::size_t marks);
+  void take_plain(std::size_t rows, std::size_t bytes);
   bool split_any();
   bool take_row();
   Error misfit() const;
@@ -134,11 +141,15 @@ class Table {
   Span header_;
 
   std::size_t width_ = 0;
-  TableRow split_;                     ///< The latest row that was not plain.
-  std::vector<std::uint32_t> bounds_;  ///< Where each cell of the batch begins and ends.
-  std::vector<std::uint32_t> starts_;  ///< Of its rows.
-  std::vector<std::size_t> lines_;
-  std::size_t row_length_ = 0;  ///< As in Cells.
+  TableRow split_;  ///< The latest row that was not plain.
+  /// The bytes just before and after each cell of the batch. In plain rows, neighbours share one.
+  std::vector<std::uint32_t> bounds_;
+  std::size_t cell_stride_ = 2;
+  std::size_t row_stride_ = 0;
+  std::string letters_;                ///< The marks at the bounds of plain rows.
+  std::vector<std::uint32_t> starts_;  ///< Of the rows of the batch, unless they are plain.
+  std::vector<std::size_t> lines_;     ///< Of plain rows, only the first.
+  std::size_t row_length_ = 0;         ///< As in Cells.
   std::size_t rows_ = 0;
   std::size_t row_ = 0;
   std::size_t next_line_ = 1;

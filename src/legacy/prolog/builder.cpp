@@ -65,9 +65,7 @@ Span TermBuilder::span_of(std::string_view token) const {
 
 // A trace has tens of millions of terms, so each is made where it will stay.
 Term& TermBuilder::add_operand(std::string_view token) {
-  Term& term = operands_.emplace_back().term;
-  term.span = span_of(token);
-  return term;
+  return operands_.emplace_back(span_of(token)).term;
 }
 
 void TermBuilder::add_name(std::string_view token, std::string_view name) {
@@ -143,7 +141,8 @@ void TermBuilder::reduce() {
   const std::size_t first = operands_.size() - top.arity;
   Span span = top.arity == 1 ? top.span : operands_[first].term.span;
   span.end = operands_.back().term.span.end;
-  Operand compound{{std::string(top.op.name), {}, span}};
+  Operand compound(span);
+  compound.term.name = top.op.name;
   gather(compound, first);
   operands_.push_back(std::move(compound));
 }
@@ -154,7 +153,7 @@ void TermBuilder::gather(Operand& compound, std::size_t first) {
     compound.depth = std::max(compound.depth, operands_[i].depth + 1);
     compound.term.arguments.push_back(std::move(operands_[i].term));
   }
-  operands_.resize(first);
+  while (operands_.size() > first) operands_.pop_back();
   if (compound.depth > limits::expression_depth) {
     fail({compound.term.span,
           fmt::format("this term is more than {} levels deep", limits::expression_depth)});

@@ -44,6 +44,9 @@ class TermBuilder {
 
  private:
   struct Operand {
+    // Without this, each would be zeroed before it is built.
+    explicit Operand(Span span) : term{.name = {}, .span = span} {}
+
     Term term;
     std::size_t depth = 0;
   };

@@ -32,8 +32,12 @@ struct Term {
     return {.span = place, .shape = Shape::number, .number = numeric};
   }
 
-  bool is(std::string_view functor) const { return shape == Shape::compound && name == functor; }
-  bool is(std::string_view functor, std::size_t arity) const {
+  // Inlined, a comparison with a literal takes an instruction or two, and no call.
+  [[gnu::always_inline]] bool is(std::string_view functor) const {
+    return shape == Shape::compound && name.size() == functor.size() &&
+           std::char_traits<char>::compare(name.data(), functor.data(), functor.size()) == 0;
+  }
+  [[gnu::always_inline]] bool is(std::string_view functor, std::size_t arity) const {
     return arguments.size() == arity && is(functor);
   }
   bool is_name() const { return shape == Shape::compound && arguments.empty(); }
