@@ -3,8 +3,6 @@
 #include <cmath>
 
 #include "check/checker.hpp"
-#include "check/foresight.hpp"
-#include "engine/choice.hpp"
 
 namespace ensue {
 namespace {
@@ -81,7 +79,7 @@ class Monitor::Watch final : public TraceKeeper {
 
   void begin(const Clock& clock) override {
     TraceKeeper::begin(clock);
-    done_ = held_ = clock.start;
+    done_ = held_ = std::max(done_, clock.start);
     review_needs();
   }
 
@@ -90,7 +88,6 @@ class Monitor::Watch final : public TraceKeeper {
   void hold(Tick from, Tick to) override {
     TraceKeeper::hold(from, to);
     held_ = to;
-    ++holds_;
     if (!has_streams_ || changes() < next_part_) return;
     next_part_ = changes() + std::max(changes_in_part_, 4 * width());
     digest(to);
@@ -100,38 +97,22 @@ class Monitor::Watch final : public TraceKeeper {
     }
   }
 
-  void finish() override { digest(own_.clock.end); }
-
-  void look_ahead(const RunOptions& options, double share) {
-    constexpr double nanoseconds_to_watch = 25;
-    const auto watched = static_cast<double>(changes() + holds_);
-    const double left = nanoseconds_to_watch * watched * (1 - share) / share;
-    // Early estimates are rough, so one that has grown gets another chance.
-    if (stores_history_ || options.engine == Engine::events || !(left > least_left_)) return;
-    least_left_ = 4 * left;
-    digest(held_);
-    std::vector<ExprId> open;
-    for (const Job& job : jobs_) {
-      if (first_need(job) == never) continue;
-      if (job.is_invariant) open.push_back(job.expr);
-      for (const checking::Tally& tally : job.tallies) open.push_back(tally.id);
-    }
-    if (open.empty()) return;
-    const checking::Foresight seen = checking::foresee(model_, open, options, left);
-    for (Job& job : jobs_) {
-      if (const auto end = seen.holds_until.find(job.expr); end != seen.holds_until.end()) {
-        job.holds_until = end->second;
-      }
-      for (checking::Tally& tally : job.tallies) {
-        if (seen.measures.contains(tally.id)) tally.settle(seen.measures.at(tally.id));
-      }
-    }
-    has_no_error_ = seen.has_reached_end;
-    if (has_no_error_ || !seen.holds_until.empty()) least_left_ = INFINITY;
+  void finish() override {
+    if (!std::exchange(is_relieved_, false)) digest(own_.clock.end);
     review_needs();
   }
 
-  bool has_seen_enough() const { return has_no_error_ && wanted_from_ == never; }
+  Summaries summaries() {
+    Summaries wanted{{}, std::bind_front(&Watch::take_summaries, this)};
+    if (stores_history_) return wanted;
+    for (const Job& job : jobs_) {
+      if (job.is_invariant) wanted.expressions.push_back(job.expr);
+      for (const checking::Tally& tally : job.tallies) wanted.expressions.push_back(tally.id);
+    }
+    return wanted;
+  }
+
+  bool has_seen_enough() const { return done_ >= own_.clock.end || wanted_from_ == never; }
 
   Results results(Evidence evidence) {
     evidence.trace = [this, named = evidence.trace](std::uint32_t run) -> const Trace& {
@@ -162,9 +143,11 @@ class Monitor::Watch final : public TraceKeeper {
     bool is_invariant = false;
     const Property* property = nullptr;
     std::optional<Finding> so_far = {};
-    Tick holds_until = INT64_MIN;  ///< As foreseen.
+    Tick holds_until = INT64_MIN;  ///< As machine code says.
     Tallies tallies = {};
     Diagnostics errors = {};
+
+    bool may_be_vacuous() const { return is_invariant && (!so_far || so_far->is_vacuous); }
   };
 
   Job plan(ExprId expr, bool is_property) {
@@ -182,11 +165,29 @@ class Monitor::Watch final : public TraceKeeper {
     return {expr};
   }
 
+  void take_summaries(Tick until, Values values) {
+    const bool is_over = until >= own_.clock.end;
+    if (is_over && !is_relieved_) return;
+    const Value* next = values.data();
+    for (Job& job : jobs_) {
+      if (job.is_invariant && next++->is_true()) job.holds_until = until;
+      for (checking::Tally& tally : job.tallies) {
+        const Value value = *next++;
+        const bool is_finite = !value.is(Kind::real) || std::isfinite(value.as_real());
+        if (is_over && !value.is_failure() && is_finite) tally.settle(value);
+      }
+    }
+    if (is_relieved_) return;
+    digest(held_);
+    is_relieved_ = std::ranges::none_of(jobs_, &Job::may_be_vacuous);
+    review_needs();
+  }
+
   // The time from which on it must see the run.
   Tick first_need(const Job& job) const {
     const Clock& clock = own_.clock;
     if (job.is_invariant) {
-      if (!job.so_far || job.so_far->is_vacuous) return clock.start;
+      if (job.may_be_vacuous()) return clock.start;
       const bool is_decided = job.so_far->verdict == Verdict::fails || job.holds_until >= clock.end;
       return is_decided ? never : std::max(clock.start, job.holds_until);
     }
@@ -201,7 +202,9 @@ class Monitor::Watch final : public TraceKeeper {
 
   void review_needs() {
     wanted_from_ = stores_history_ ? own_.clock.start : never;
-    for (const Job& job : jobs_) wanted_from_ = std::min(wanted_from_, first_need(job));
+    if (is_relieved_) return;
+    for (const Job& job : jobs_)
+      wanted_from_ = std::min(wanted_from_, std::max(done_, first_need(job)));
   }
 
   void digest(Tick until) {
@@ -214,7 +217,7 @@ class Monitor::Watch final : public TraceKeeper {
         continue;
       }
       std::optional<Finding>& so_far = job.so_far;
-      Finding next = checker_.judge(*job.property, {}, part, !so_far || so_far->is_vacuous);
+      Finding next = checker_.judge(*job.property, {}, part, job.may_be_vacuous());
       // A failure goes before an error, as false does in any conjunction.
       if (!so_far || so_far->verdict == Verdict::holds || next.verdict == Verdict::fails) {
         so_far = std::move(next);
@@ -232,12 +235,10 @@ class Monitor::Watch final : public TraceKeeper {
   std::vector<Job> jobs_;        ///< The measures, and then the properties.
   bool has_streams_ = false;
   bool stores_history_ = false;
-  bool has_no_error_ = false;
-  double least_left_ = starting_llvm;  ///< Nanoseconds of watching that are worth a look ahead.
-  std::size_t holds_ = 0;
+  bool is_relieved_ = false;  ///< Whether machine code has taken over, for the rest of this run.
   Tick wanted_from_ = never;
   Tick held_ = 0;
-  Tick done_ = 0;  ///< What has been digested.
+  Tick done_ = INT64_MIN;  ///< What has been digested.
 };
 
 Monitor::Monitor(const Model& model, std::size_t changes_in_part)
@@ -248,16 +249,26 @@ Monitor::~Monitor() = default;
 
 Observer& Monitor::observer() { return *watch_; }
 
-RunOptions Monitor::looking_ahead(const RunOptions& options) {
-  RunOptions watched = options;
-  watched.progress = [this, options](double share) {
-    if (options.progress) options.progress(share);
-    watch_->look_ahead(options, share);
-  };
-  return watched;
-}
+void Monitor::run(const Plan& plan, const RunOptions& options, Audience& audience) {
+  const Summaries summaries = watch_->summaries();
+  RunOptions first = options;
+  first.summaries = &summaries;
+  audience.add(*watch_);
+  simulate(plan, first, audience.front());
+  if (watch_->has_seen_enough()) return;
 
-bool Monitor::has_seen_enough() const { return watch_->has_seen_enough(); }
+  struct SeenEnough {};
+  RunOptions second = options;
+  second.progress = [&](double share) {
+    if (options.progress) options.progress(share);
+    if (watch_->has_seen_enough()) throw SeenEnough();
+  };
+  try {
+    simulate(plan, second, *watch_);
+  } catch (const SeenEnough&) {
+    return;
+  }
+}
 
 Results Monitor::results(const Evidence& evidence) { return watch_->results(evidence); }
 

@@ -3,12 +3,17 @@
 // Measures, and properties of the form `always P` where P speaks only of the present, need no
 // history. The monitor keeps some thousands of changes, hands them to the checker, and lets them
 // go. Only the states that other properties read are stored for the whole run.
+//
+// Even so, watching costs many times what the native engine takes to make a change. So in a long
+// run machine code keeps these results up instead. What it cannot tell, such as why an invariant
+// broke, is watched in a second run.
 #pragma once
 
 #include <memory>
 
 #include "check/check.hpp"
 #include "engine/simulate.hpp"
+#include "trace/audience.hpp"
 
 namespace ensue {
 
@@ -18,14 +23,11 @@ class Monitor {
   explicit Monitor(const Model& model, std::size_t changes_in_part = 1 << 13);
   ~Monitor();
 
-  /// For one run of the model.
+  /// Makes the run, for itself and for the audience.
+  void run(const Plan& plan, const RunOptions& options, Audience& audience);
+  /// For a run that is made elsewhere.
   Observer& observer();
-  /// The options to make that run with. If watching the rest of it would take longer, the monitor
-  /// then runs ahead in machine code, and watches only what it must still explain.
-  RunOptions looking_ahead(const RunOptions& options);
-  /// Whether the rest of the run is known to hold no error, and nothing of interest.
-  bool has_seen_enough() const;
-  /// Once that run is over, or it has seen enough. The evidence is asked only for named runs.
+  /// Once the run is over. The evidence is asked only for named runs.
   Results results(const Evidence& evidence);
 
  private:

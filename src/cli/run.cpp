@@ -204,8 +204,8 @@ class Runner {
     }
     if (tr_) audience.add(tr_->observe(plan.model, file_.patterns(run, recorded)));
     if (drawing_) audience.add(drawing_->observe(run, plan));
-    if (monitor_) audience.add(monitor_->observer());
-    simulate(plan, monitor_ ? monitor_->looking_ahead(options) : options, audience.front());
+    if (monitor_) return monitor_->run(plan, options, audience);
+    simulate(plan, options, audience.front());
   }
 
   void write_pictures() {

@@ -52,6 +52,7 @@ class Run {
   Run(const Plan& plan, const RunOptions& options, Observer& observer)
       : plan_(plan),
         options_(options),
+        summaries_(options.summaries != nullptr ? *options.summaries : Summaries()),
         relay_(observer),
         world_(plan, options.seed),
         timetable_(prepare(world_)),
@@ -75,8 +76,9 @@ class Run {
   void lower() {
     if (obstacle_ || blueprint_) return;
     try {
-      blueprint_ = native::lower_model(world_, timetable_, &relay_);
+      blueprint_ = native::lower_model(world_, timetable_, &relay_, summaries_.expressions);
     } catch (const Obstacle& obstacle) {
+      if (!std::exchange(summaries_.expressions, {}).empty()) return lower();
       obstacle_ = obstacle;
     }
   }
@@ -101,7 +103,7 @@ class Run {
 
   Engine run_natively() {
     const Clock& clock = timetable_.clock;
-    const native::Job job{options_.threads, options_.progress};
+    const native::Job job{options_.threads, options_.progress, summaries_.report};
     const std::int64_t stop =
         native::run_native(world_, clock, *blueprint_, clock.steps(), relay_, job);
     if (stop == clock.steps()) return Engine::native;
@@ -116,6 +118,7 @@ class Run {
 
   const Plan& plan_;
   const RunOptions& options_;
+  Summaries summaries_;
   Relay relay_;
   World world_;
   Timetable timetable_;

@@ -129,19 +129,8 @@ Results check_model(const Model& model, const RunOptions& options, const Evidenc
   }
   Monitor monitor(model);
   Audience audience;
-  audience.add(monitor.observer());
   if (also != nullptr) audience.add(*also);
-  struct SeenEnough {};
-  RunOptions watched = monitor.looking_ahead(options);
-  watched.progress = [&, report = watched.progress](double share) {
-    report(share);
-    if (also == nullptr && monitor.has_seen_enough()) throw SeenEnough();
-  };
-  try {
-    simulate(Plan(model), watched, audience.front());
-  } catch (const SeenEnough&) {
-    return monitor.results(named_runs);
-  }
+  monitor.run(Plan(model), options, audience);
   return monitor.results(named_runs);
 }
 

@@ -289,7 +289,7 @@ fails      small
   }
 }
 
-TEST_CASE("a long run gives the same results when the monitor looks ahead in machine code") {
+TEST_CASE("a long run gives the same results when machine code takes over from the monitor") {
   const std::string model = R"(
 time from 0 to 100000 step 0.25
 sort Side = {left, right}
@@ -305,9 +305,11 @@ measure ends = final(x(right))
 property bounded: forall S in Side: always (x(S) > 0.5 => x(S) < 1)
 property breaks: forall S in Side: always (time < 90000 | x(S) < 0.97)
 )";
-  for (const std::string more : {"", "property idle: always (x(left) > 1 => false)",
-                                 "measure broken = highest(x(left) / (time - 70000))",
-                                 "rule crash: time = 95000 -> x(left, 2)"}) {
+  for (const std::string more :
+       {"", "property idle: always (x(left) > 1 => false)",
+        "measure broken = highest(x(left) / (time - 70000))",
+        "state y: real\nrule late: time > 5 -> y(time)\nmeasure gappy = average(y)",
+        "rule crash: time = 95000 -> x(left, 2)"}) {
     const auto on = [&](const char* engine) {
       return run_ensue({"check", "m.ens", "--engine", engine}, {{"m.ens", model + more}});
     };

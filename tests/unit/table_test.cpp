@@ -7,6 +7,7 @@
 #include <fstream>
 #include <random>
 
+#include "table/marks.hpp"
 #include "table/term_text.hpp"
 
 using namespace ensue;
@@ -171,6 +172,41 @@ TEST_CASE("table: rows may cross the blocks in which a file is read") {
   }
   std::filesystem::remove(path);
   CHECK(right == rows);
+}
+
+TEST_CASE("table: rows of any shape read the same in whatever way they are split") {
+  std::mt19937 random(1);
+  const auto one_in = [&](unsigned n) { return random() % n == 0; };
+  for (int round = 0; round < 200; ++round) {
+    const std::string separator(1, ",;\t "[round % 4]);
+    const std::string ending = one_in(2) ? "\n" : "\r\n";
+    const unsigned rarity = one_in(2) ? 5 : 300;
+    std::string text = "a" + separator + "b" + separator + "c" + ending;
+    std::string expected = "a b c ";
+    for (int row = 0; row < 400; ++row) {
+      if (row > 0 && one_in(rarity))
+        text += (one_in(2) ? "# note" : separator + separator) + ending;
+      expected += "/ ";
+      for (int column = 0; column < 3; ++column) {
+        const std::string cell = std::to_string(round % 3 == 0 ? 7 : random() >> random() % 32);
+        text += (one_in(rarity) ? '"' + cell + '"' : cell) + (one_in(rarity) ? " " : "");
+        text += column < 2 ? separator : ending;
+        expected += cell + " ";
+      }
+    }
+    REQUIRE(table_read(text) == expected);
+
+    const std::size_t size = text.size();
+    const auto listed_by = [&](auto* list) {
+      std::vector<std::uint32_t> places(size + (2 * mark_stride));
+      std::string letters(places.size(), ' ');
+      text.resize(size + mark_stride);
+      places.resize(
+          list(text.data(), 3, size, separator[0], {places.data(), letters.data(), size}));
+      return std::pair(places, letters.substr(0, places.size()));
+    };
+    REQUIRE((listed_by(list_marks) == listed_by(list_marks_singly)));
+  }
 }
 
 TEST_CASE("table: the fast ways to read a number agree with the library's") {

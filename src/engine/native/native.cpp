@@ -49,8 +49,11 @@ std::int64_t run_native(const World& world, const Clock& clock, const Blueprint&
     }
     spent += nanoseconds_for_a_call + (step_cost * static_cast<double>(stop - step));
     step = stop;
-    if (spent < nanoseconds_between_reports || !job.progress) continue;
-    spent = 0;
+    if (spent < nanoseconds_between_reports && step < end) continue;
+    if (const std::vector<Value> summaries = readout.summaries(); !summaries.empty()) {
+      job.report_summaries(clock.start_of(step), summaries);
+    }
+    if (std::exchange(spent, 0) < nanoseconds_between_reports || !job.progress) continue;
     job.progress(static_cast<double>(step) / static_cast<double>(clock.steps()));
   }
   return end;

@@ -11,6 +11,7 @@ namespace ensue::native {
 struct Job {
   unsigned threads;
   std::function<void(double)> progress;
+  std::function<void(Tick, Values)> report_summaries = {};  ///< If the blueprint has any.
 };
 
 /// Runs the steps before `end`, for the observer that the blueprint was made for. Machine code

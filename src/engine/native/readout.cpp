@@ -8,6 +8,7 @@ Readout::Readout(const World& world, const Blueprint& blueprint, const Memory& m
                  Observer& observer)
     : world_(world), blueprint_(blueprint), memory_(memory), observer_(observer) {
   for (const Outlet& outlet : blueprint.outlets) {
+    if (outlet.state == none) continue;
     const State& state = world.model().states[outlet.state];
     Tap& tap = taps_.emplace_back(Tap{&outlet, {}});
     tap.atoms.reserve(outlet.size);
@@ -39,6 +40,14 @@ Value value_at(const Kernel& kernel, const Memory& memory, const Outlet& outlet,
     case Type::real: return canonical(Value::real(std::bit_cast<double>(word)));
     default: return Value::term(static_cast<TermId>(word));
   }
+}
+
+std::vector<Value> Readout::summaries() const {
+  std::vector<Value> values;
+  for (const Outlet& outlet : std::span(blueprint_.outlets).subspan(taps_.size())) {
+    values.push_back(value_at(blueprint_.kernel, memory_, outlet, 0));
+  }
+  return values;
 }
 
 void Readout::report() {

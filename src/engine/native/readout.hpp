@@ -17,6 +17,7 @@ class Readout {
   Readout(const World& world, const Blueprint& blueprint, const Memory& memory, Observer& observer);
 
   void report();
+  std::vector<Value> summaries() const;
 
  private:
   /// An atom gets its column when it first leaves its fallback, as on the event engine.

@@ -159,9 +159,11 @@ Blueprint lower_with(World& world, const Timetable& timetable, const Variation& 
 
 }  // namespace
 
-Blueprint lower_model(World& world, const Timetable& timetable, const Observer* observer) {
+Blueprint lower_model(World& world, const Timetable& timetable, const Observer* observer,
+                      std::span<const ExprId> summaries) {
   Blueprint blueprint = lower_with(world, timetable, {}, [&](Lowering& lowering) {
     if (observer != nullptr) lowering.add_outlets(*observer);
+    for (const ExprId summary : summaries) lowering.add_summary(summary);
   });
   blueprint.kernel = with_sliced_rows(std::move(blueprint.kernel));
   schedule(blueprint.kernel);

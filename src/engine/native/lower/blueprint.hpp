@@ -52,9 +52,10 @@ struct Blueprint {
   std::vector<ArrayId> varied;  ///< Where a Variation's parameters go, and then its seed.
 };
 
-/// The plan must have no lockstep obstacle; any other is thrown. Without an observer there are no
-/// outlets. The kernel is scheduled.
-Blueprint lower_model(World& world, const Timetable& timetable, const Observer* observer);
+/// The plan must have no lockstep obstacle; any other is thrown. The outlets are for the
+/// observer, if there is one, and then for the summaries. The kernel is scheduled.
+Blueprint lower_model(World& world, const Timetable& timetable, const Observer* observer,
+                      std::span<const ExprId> summaries = {});
 
 /// What is wanted of each of many runs.
 struct Readings {

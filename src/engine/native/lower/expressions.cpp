@@ -98,6 +98,7 @@ Lowered Expressions::compute(ExprId id, Level& level, NodeId guard) {
     case Op::conditional: return conditional(node, level, guard);
     case Op::draw:
     case Op::normal_draw: return draw(node, level, guard);
+    case Op::always: return lower(node.operands[0], level, guard);  // Its summary does the rest.
     case Op::time: {
       const NodeId ticks =
           algebra.make(Code::add, algebra.integer(clock_.start),

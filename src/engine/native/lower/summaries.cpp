@@ -16,7 +16,8 @@ class Summaries {
   Lowered lower(ExprId id) {
     const Expr& node = model_[id];
     if (is_pure(model_, id)) return expressions_.lower(id, expressions_.top, yes);
-    if (node.op == Op::always || node.op == Op::eventually) return throughout(node);
+    if (node.op == Op::always || node.op == Op::eventually || node.op == Op::forall)
+      return throughout(id);
     if (is_measure(node.op)) return measure(node);
     const bool is_operation = node.op >= Op::negate && node.op <= Op::identical;
     if (!is_operation && (node.op < Op::negation || node.op > Op::disjunction)) refuse(node);
@@ -39,25 +40,40 @@ class Summaries {
     throw Obstacle{node.span, "it needs the history of the run"};
   }
 
-  Lowered present(const Expr& node) {
-    walk(model_, node.operands[0], [&](ExprId id) {
-      const auto is_time = [&](VariableId local) {
-        return model_.variables[local].over != Variable::Over::sort;
-      };
-      if (model_[id].op >= Op::fold || std::ranges::any_of(model_[id].locals, is_time))
-        refuse(node);
-    });
-    return expressions_.lower(node.operands[0], expressions_.top, yes);
+  void require_sorts(const Expr& node) const {
+    const auto is_time = [&](VariableId local) {
+      return model_.variables[local].over != Variable::Over::sort;
+    };
+    if (std::ranges::any_of(node.locals, is_time)) refuse(node);
   }
 
-  Lowered throughout(const Expr& node) {
-    const Expr& from = model_[node.operands[1]];
-    if (node.operands.size() > 2 || from.op != Op::constant ||
-        canonical(from.constant) != Value::integer(0)) {
+  void require_present(const Expr& node) const {
+    walk(model_, node.operands[0], [&](ExprId id) {
+      if (model_[id].op >= Op::fold) refuse(node);
+      require_sorts(model_[id]);
+    });
+  }
+
+  // That it is this operator without bounds, perhaps within `forall` and `&`.
+  void require_unbounded(const Expr& node, Op op) const {
+    if (node.op == Op::forall || node.op == Op::conjunction) {
+      require_sorts(node);
+      for (const ExprId operand : node.operands) require_unbounded(model_[operand], Op::always);
+      return;
+    }
+    if (node.op != op || node.operands.size() > 2 ||
+        canonical(model_[node.operands[1]].constant) != Value::integer(0)) {
       refuse(node);
     }
-    const Lowered formula = present(node);
-    const NodeId holds = node.op == Op::always
+    require_present(node);
+  }
+
+  Lowered throughout(ExprId id) {
+    const Expr& node = model_[id];
+    require_unbounded(node, node.op);
+    const Lowered formula = expressions_.lower(node.op == Op::eventually ? node.operands[0] : id,
+                                               expressions_.top, yes);
+    const NodeId holds = node.op != Op::eventually
                              ? algebra_.flip(algebra_.ever(algebra_.flip(formula.value)))
                              : algebra_.ever(formula.value);
     return {
@@ -78,7 +94,8 @@ class Summaries {
   NodeId step_length() { return algebra_.real(static_cast<double>(clock_.step)); }
 
   Lowered measure(const Expr& node) {
-    const Lowered value = present(node);
+    require_present(node);
+    const Lowered value = expressions_.lower(node.operands[0], expressions_.top, yes);
     if (value.type == Type::term || value.is_vague) refuse(node);
     NodeId is_unsure = algebra_.indefinite(value);
     if (value.type == Type::real)

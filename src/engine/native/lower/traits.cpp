@@ -6,8 +6,8 @@ const Traits::Entry& Traits::operator[](ExprId id) {
   std::optional<Entry>& known = entries_[id];
   if (known) return *known;
   const Expr& node = plan_.model[id];
-  Entry entry{.changes = variation_.has(node) || node.op == Op::time || is_draw(node.op) ||
-                         (reads_state(node.op) && !plan_.constant[node.ref]),
+  Entry entry{.changes = variation_.has(node) || node.op == Op::time || node.op == Op::always ||
+                         is_draw(node.op) || (reads_state(node.op) && !plan_.constant[node.ref]),
               .is_costly = is_draw(node.op) || binds_locals(node.op) || node.op == Op::call};
   if (node.op == Op::variable) entry.free.add(node.ref);
   for (const ExprId operand : node.operands) {
