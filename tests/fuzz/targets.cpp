@@ -73,10 +73,16 @@ void run_and_check(Sources& sources, const std::string& path, const std::string&
   });
 }
 
-void check_trace(Sources& sources, const std::string& path, const std::string& text) {
-  sources.add(path, text);
+// Loading it for each input would take longer than the input does. It must be the first source.
+Model reader_in(Sources& sources) {
   sources.add("reader.ens", reader_of_traces);
-  const Model model = load_ens(sources, "reader.ens");
+  static const Model model = load_ens(sources, "reader.ens");
+  return model;
+}
+
+void check_trace(Sources& sources, const std::string& path, const std::string& text) {
+  const Model model = reader_in(sources);
+  sources.add(path, text);
   attempt(sources, [&] {
     Runs runs(sources, "reader.ens", model, {}, briefly);
     runs.replace({}, path);
@@ -135,15 +141,19 @@ void table(Sources& sources, const std::string& text) {
     time from 0 to 3
     state weight(term, integer): real
     load weight from "input.csv")");
+  run_and_check(sources, "edges.ens", R"(
+    time from 0 to 3
+    state edge(0..9, {a, b, 7, "07"})
+    load edge from "input.csv")");
   run_and_check(sources, "sort.ens", R"(sort Person from "input.csv")");
 }
 
 void word(Sources& sources, const std::string& text) {
-  sources.add("reader.ens", reader_of_traces);
-  const Model model = load_ens(sources, "reader.ens");
+  const Model model = reader_in(sources);
+  sources.add("gain.ens", "param gain = 1");
   attempt(sources, [&] { Selection(Plan(model), {parse_pattern(model, text)}); });
   attempt(sources, [&] { model.terms.text(term_from_text(text, model.terms)); });
-  attempt(sources, [&] { load_ens(sources, "reader.ens", {{{"gain", text}}, text}); });
+  attempt(sources, [&] { load_ens(sources, "gain.ens", {{{"gain", text}}, text}); });
 }
 
 }  // namespace ensue::fuzz
