@@ -14,6 +14,8 @@ std::string as_typed(const Value& value) {
       []<class Held>(const Held& held) -> std::string {
         if constexpr (std::is_same_v<Held, std::monostate>) {
           return {};
+        } else if constexpr (std::is_same_v<Held, double>) {
+          return Terms().text(ensue::Value::real(held));  // In an .lt file, 1.0 is not 1.
         } else {
           return fmt::to_string(held);
         }

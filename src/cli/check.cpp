@@ -4,13 +4,11 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "base/spelling.hpp"
 #include "base/text.hpp"
 #include "cli/options.hpp"
 #include "cli/progress.hpp"
-#include "inquiry/inquiry.hpp"
+#include "inquiry/trace_check.hpp"
 #include "legacy/fm/fm.hpp"
-#include "report/json.hpp"
 #include "report/verdicts.hpp"
 #include "resolve/load.hpp"
 #include "resolve/program.hpp"
@@ -126,7 +124,7 @@ class Inspector {
       throw Error({}, fmt::format("{} is a model without properties", path),
                   "write its trace with `ensue run -o FILE.tr`, and give that as `--trace`");
     }
-    if (ending == ".csv" || ending == ".json" || ending == ".tr") {
+    if (is_plainly_trace(path)) {
       throw Error({}, fmt::format("{} is a trace, and has no properties", path),
                   fmt::format("name an .ens or .fm file, and add `--trace {}`", path));
     }
@@ -155,82 +153,34 @@ class Inspector {
   void check_ens(const std::string& path) {
     Overrides overrides = request_.shared.overrides;
     std::vector<std::string> own_traces;
+    std::vector<legacy::TraceSource> named_traces;
     for (const auto& [name, file] : request_.traces) {
       if (std::ranges::count(overrides.traces, name) > 0) {
         throw Error({}, fmt::format("two traces are named `{}`", name));
       }
-      (name.empty() ? own_traces : overrides.traces).push_back(name.empty() ? file : name);
+      if (name.empty()) {
+        own_traces.push_back(file);
+      } else {
+        overrides.traces.push_back(name);
+        named_traces.push_back({name, file});
+      }
     }
-    const Model written = load_ens(session_.sources, path, overrides);
-    session_.report(written.warnings);
-    refuse_unread_traces(written);
-    if (!own_traces.empty() && written.runs.empty()) refuse_end();
+    const Model model = load_ens(session_.sources, path, overrides);
+    session_.report(model.warnings);
+    if (!names_files_) refuse_unread_traces(model, request_.traces);
+    if (!own_traces.empty() && model.runs.empty()) refuse_end();
+    names_files_ = names_files_ || own_traces.size() > 1;
     // Each trace without a name takes the place of the model's own run, one after another.
     for (std::size_t i = 0; i < std::max<std::size_t>(1, own_traces.size()); ++i) {
-      Overrides own = request_.shared.overrides;
-      std::optional<Model> as_run;
-      if (!own_traces.empty() && add_recorded_settings(own_traces[i], written, own)) {
-        Overrides with_traces = own;
-        with_traces.traces = overrides.traces;
-        as_run = load_ens(session_.sources, path, with_traces);
-      }
-      const Model& model = as_run ? *as_run : written;
+      std::vector<legacy::TraceSource> traces = named_traces;
+      if (!own_traces.empty()) traces.push_back({{}, own_traces[i]});
+      const TraceCheck checked(session_.sources, path, model, request_.shared.overrides, traces);
       const Results results = with_progress([&](const Show& show) {
         RunOptions options = request_.shared.run;
         options.progress = show;
-        Runs runs(session_.sources, path, model, own, options);
-        for (const auto& [name, file] : request_.traces) {
-          if (!name.empty()) runs.replace(name, file);
-        }
-        const Evidence evidence = runs.evidence();
-        if (own_traces.empty()) return check_model(model, options, evidence);
-        runs.replace({}, own_traces[i]);
-        runs.trace(none);  // If it cannot be read, that is the one thing to say.
-        return check(model, evidence);
+        return checked.check(options);
       });
-      names_files_ = names_files_ || own_traces.size() > 1;
-      print(own_traces.size() > 1 ? path + " on " + own_traces[i] : path, model, results);
-    }
-  }
-
-  // A .json trace is checked under the `--set` options that made it, unless others are given.
-  bool add_recorded_settings(const std::string& trace, const Model& model,
-                             Overrides& overrides) const {
-    if (ending_of(trace) != ".json") return false;
-    const std::optional<Provenance> stored = read_provenance(session_.sources, trace);
-    if (!stored) return false;
-    const std::size_t given = overrides.parameters.size();
-    for (const Overrides::Assignment& setting : stored->overrides.parameters) {
-      if (std::ranges::count(model.parameters, setting.name, &Parameter::name) > 0 &&
-          std::ranges::count(overrides.parameters, setting.name, &Overrides::Assignment::name) ==
-              0) {
-        overrides.parameters.push_back(setting);
-      }
-    }
-    return overrides.parameters.size() > given;
-  }
-
-  // Otherwise a misspelt name would have the model checked in the place of the trace.
-  void refuse_unread_traces(const Model& model) const {
-    const auto is_read = [&](std::uint32_t run) {
-      return std::ranges::count(states_read(model, run), true) > 0;
-    };
-    std::vector<std::string> names;
-    for (std::uint32_t run = 0; run < model.runs.size(); ++run) {
-      if (is_read(run)) names.push_back(model.terms.text(model.runs[run].name));
-    }
-    for (const auto& [name, file] : request_.traces) {
-      const bool is_used =
-          name.empty() ? is_read(none) || names.empty() : std::ranges::count(names, name) > 0;
-      if (is_used || names_files_) continue;
-      const std::string near = name.empty() ? "" : suggest(name, names);
-      throw Error({},
-                  name.empty()
-                      ? fmt::format("the properties read only named runs, and {} has no name", file)
-                      : fmt::format("no property reads a run `{}`", name),
-                  !near.empty()   ? near
-                  : names.empty() ? fmt::format("leave out `{}=`", name)
-                                  : fmt::format("write `--trace {}={}`", names[0], file));
+      print(own_traces.size() > 1 ? path + " on " + own_traces[i] : path, checked.model(), results);
     }
   }
 

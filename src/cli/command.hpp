@@ -13,6 +13,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/output.hpp"
+#include "inquiry/model_file.hpp"
 
 namespace ensue::cli {
 
@@ -38,6 +39,12 @@ struct Session {
 
   /// Renders them on standard error. An Error that leaves a command is reported this way too.
   void report(const Diagnostics& diagnostics) const;
+  /// Reports its warnings too.
+  ModelFile load(const std::string& path, const Overrides& overrides);
+  /// Standard output for `-`, and otherwise one more of the files.
+  Output& open(OutputFiles& files, const std::string& path) const {
+    return path == "-" ? out.output : files.open(path);
+  }
 };
 
 struct Option {

@@ -3,8 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "cli/model_file.hpp"
 #include "cli/options.hpp"
+#include "inquiry/model_file.hpp"
 
 namespace ensue::cli {
 namespace {
@@ -24,16 +24,16 @@ class ConvertCommand : public Command {
   }
 
   Status execute(Session& session) override {
-    if (ending_of(path_) != ".lt") {
+    if (!is_leadsto(path_)) {
       throw Error({}, fmt::format("cannot convert {}: it is not an .lt file", path_));
     }
     if (output_ != "-" && ending_of(output_) != ".ens") {
       throw Error({}, fmt::format("cannot tell what to write to {}", output_),
                   "give the name the ending .ens");
     }
-    const ModelFile file(session, path_, shared_.overrides);
+    const ModelFile file = session.load(path_, shared_.overrides);
     OutputFiles files(session.sources);
-    Output& output = output_ == "-" ? session.out.output : files.open(output_);
+    Output& output = session.open(files, output_);
     output.write(legacy::convert_to_ens(session.sources, *file.leadsto()));
     files.commit();
     return Status::done;

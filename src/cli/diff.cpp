@@ -111,7 +111,7 @@ class DiffCommand : public Command {
 
   // As `ensue run` would write it to a .json or .tr file. `run` gets the hash of the model.
   std::string trace_of(Session& session, Provenance& run, bool as_tr) const {
-    const ModelFile file(session, run.path, run.overrides);
+    const ModelFile file = session.load(run.path, run.overrides);
     run.hash = hash_of(session.sources);
     ProgressBar bar(session.err);
     RunOptions options = shared_.run;

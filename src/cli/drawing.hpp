@@ -4,7 +4,7 @@
 #include <deque>
 #include <map>
 
-#include "cli/model_file.hpp"
+#include "inquiry/model_file.hpp"
 #include "picture/figure.hpp"
 
 namespace ensue::cli {

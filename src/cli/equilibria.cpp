@@ -7,12 +7,12 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "cli/model_file.hpp"
 #include "cli/options.hpp"
 #include "cli/progress.hpp"
 #include "cli/text_table.hpp"
 #include "cli/why.hpp"
 #include "experiment/study.hpp"
+#include "inquiry/model_file.hpp"
 #include "report/json.hpp"
 
 namespace ensue::cli {

@@ -6,12 +6,12 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "cli/model_file.hpp"
 #include "cli/options.hpp"
 #include "cli/progress.hpp"
 #include "cli/text_table.hpp"
 #include "experiment/cores.hpp"
 #include "experiment/lists.hpp"
+#include "inquiry/model_file.hpp"
 #include "report/command_line.hpp"
 #include "report/json.hpp"
 

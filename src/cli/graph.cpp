@@ -1,8 +1,8 @@
 // `ensue graph`: the dependency graph of a model.
 #include <fmt/core.h>
 
-#include "cli/model_file.hpp"
 #include "cli/options.hpp"
+#include "inquiry/model_file.hpp"
 #include "picture/graph.hpp"
 #include "report/dot.hpp"
 
@@ -32,12 +32,12 @@ class GraphCommand : public Command {
       throw Error({}, fmt::format("cannot tell what to write to {}", output_),
                   "give the name the ending .svg or .dot");
     }
-    const ModelFile file(session, path_, shared_.overrides);
+    const ModelFile file = session.load(path_, shared_.overrides);
     const Plan plan(file.model());
     const std::string text =
         draws ? picture::draw_graph(plan, most_graph_parts) : dot_of(plan).text;
     OutputFiles files(session.sources);
-    (output_ == "-" ? session.out.output : files.open(output_)).write(text);
+    session.open(files, output_).write(text);
     files.commit();
     return Status::done;
   }

@@ -136,6 +136,12 @@ Status parse_and_execute(const std::vector<std::string>& arguments, Session& ses
 
 }  // namespace
 
+ModelFile Session::load(const std::string& path, const Overrides& overrides) {
+  ModelFile file(sources, path, overrides);
+  report(file.warnings());
+  return file;
+}
+
 void Session::report(const Diagnostics& diagnostics) const {
   err.write(render(sources, diagnostics, err.colour));
 }

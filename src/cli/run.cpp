@@ -74,7 +74,7 @@ class Runner {
   Runner(const RunRequest& request, Session& session)
       : request_(request),
         session_(session),
-        file_(session, request.path, request.shared.overrides),
+        file_(session.load(request.path, request.shared.overrides)),
         files_(session.sources),
         picture_(session.out.width, session.out.colour) {}
 
@@ -117,7 +117,7 @@ class Runner {
     refuse_inputs_of_runs();
     std::vector<Sink*> sinks;
     for (const std::string& path : request_.outputs) {
-      Output& output = path == "-" ? session_.out.output : files_.open(path);
+      Output& output = session_.open(files_, path);
       const std::string ending = ending_of(path);
       if (const auto medium = medium_of(path)) {
         media_.push_back(*medium);

@@ -6,7 +6,6 @@
 #include <filesystem>
 #include <future>
 
-#include "cli/model_file.hpp"
 #include "cli/options.hpp"
 #include "cli/progress.hpp"
 #include "cli/sweep_chart.hpp"
@@ -15,6 +14,7 @@
 #include "experiment/sweep/cluster.hpp"
 #include "experiment/sweep/rows.hpp"
 #include "experiment/sweep/sweep_file.hpp"
+#include "inquiry/model_file.hpp"
 
 namespace ensue::cli {
 namespace {
@@ -121,7 +121,7 @@ class SweepCommand : public Command {
       if (resumes_) file->resume(sweep.study, sweep.design, tally);
       file->begin(header_of(sweep.study));
     } else if (!table_.empty()) {
-      rows = table_ == "-" ? &session.out.output : &files.open(table_);
+      rows = &session.open(files, table_);
       rows->write(header_of(sweep.study));
     }
     {

@@ -38,7 +38,7 @@ class WhyCommand : public Command {
     std::optional<ProgressBar> bar(session.err);
     Subject subject{path_, shared_.overrides, shared_.run};
     subject.options.progress = [&](double share) { bar->show(share); };
-    std::optional<ModelFile> file(std::in_place, session, path_, shared_.overrides);
+    std::optional<ModelFile> file = session.load(path_, shared_.overrides);
     const std::optional<std::size_t> own = run_.empty() ? 0 : run_named(*file, run_);
     if (!own) {
       subject = subject_of(file->model(), named_run(*file), subject);

@@ -3,6 +3,7 @@
 #include "engine/choice.hpp"
 #include "engine/native/native.hpp"
 #include "inquiry/inquiry.hpp"
+#include "inquiry/model_file.hpp"
 
 namespace ensue::experiment {
 

@@ -6,6 +6,7 @@
 #include "engine/choice.hpp"
 #include "experiment/sampler.hpp"
 #include "inquiry/inquiry.hpp"
+#include "inquiry/model_file.hpp"
 #include "report/verdicts.hpp"
 #include "resolve/load.hpp"
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "inquiry/inquiry.hpp"
+#include "inquiry/model_file.hpp"
 
 namespace ensue::experiment {
 

@@ -1,28 +1,12 @@
 #include "experiment/study.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
-#include "base/output.hpp"
+#include "inquiry/model_file.hpp"
 #include "legacy/convert/convert.hpp"
 #include "resolve/load.hpp"
 
 namespace ensue::experiment {
-namespace {
-
-legacy::Leadsto load_one_run(Sources& sources, const std::string& path,
-                             const Overrides& overrides) {
-  legacy::Leadsto file = legacy::load_lt(sources, path, overrides);
-  if (file.runs.size() > 1) {
-    throw Error(file.specification.model->span,
-                fmt::format("this makes {} runs, where one is wanted", file.runs.size()),
-                "choose one by giving its variables values with `--set`");
-  }
-  return file;
-}
-
-}  // namespace
 
 Value Words::add(std::string word) {
   words_.push_back(std::move(word));
@@ -71,20 +55,14 @@ void Outcomes::forget(const Study& study, std::size_t run) {
               Verdict::error);
 }
 
-bool is_leadsto(const std::string& path) { return ending_of(path) == ".lt"; }
-
-Model load_model(Sources& sources, const std::string& path, const Overrides& overrides) {
-  if (!is_leadsto(path)) return load_ens(sources, path, overrides);
-  return std::move(load_one_run(sources, path, overrides).runs.front().model);
-}
-
 Model load_with_values(Sources& sources, const std::string& path, const Overrides& overrides) {
   if (!is_leadsto(path)) return load_ens(sources, path, overrides);
-  const legacy::Leadsto file = load_one_run(sources, path, overrides);
+  const ModelFile file(sources, path, overrides);
+  file.require_one_run();
   const std::string name = path + " (converted)";
-  sources.add(name, legacy::convert_to_ens(sources, file));
+  sources.add(name, legacy::convert_to_ens(sources, *file.leadsto()));
   Model model = load_ens(sources, name);
-  model.warnings = file.warnings;
+  model.warnings = file.warnings();
   return model;
 }
 

@@ -89,11 +89,7 @@ struct Outcomes {
   void forget(const Study& study, std::size_t run);
 };
 
-bool is_leadsto(const std::string& path);
-
-/// Throws an Error if the overrides leave an .lt file with several runs.
-Model load_model(Sources& sources, const std::string& path, const Overrides& overrides);
-/// The same, but an .lt file is converted, so that its numbers are values and not arguments.
+/// As `load_model`, but an .lt file is converted, so that its numbers are values and not arguments.
 Model load_with_values(Sources& sources, const std::string& path, const Overrides& overrides);
 
 }  // namespace ensue::experiment

@@ -7,8 +7,10 @@
 #include "base/output.hpp"
 #include "check/derive.hpp"
 #include "check/monitor.hpp"
+#include "inquiry/model_file.hpp"
 #include "legacy/lt/run.hpp"
 #include "resolve/load.hpp"
+#include "stored/recording.hpp"
 #include "stored/stored.hpp"
 #include "trace/audience.hpp"
 
@@ -26,13 +28,12 @@ Overrides overrides_of(const NamedRun& run, const Overrides& own) {
 void note_inputs_of_runs(Sources& sources, const std::string& path, const Model& model,
                          const Overrides& own) {
   for (const NamedRun& run : model.runs) {
-    const std::string ending = ending_of(run.path);
     try {
-      if (ending == ".lt") {
+      if (is_leadsto(run.path)) {
         legacy::load_lt(sources, run.path, overrides_of(run, own));
-      } else if (ending == ".tr") {
+      } else if (ending_of(run.path) == ".tr") {
         sources.read(run.path);
-      } else if (ending == ".csv" || ending == ".json") {
+      } else if (find_trace_format(run.path)) {
         sources.add(run.path, "");  // They are streamed.
       } else {
         load_run(sources, run.path.empty() ? path : run.path, overrides_of(run, own));
@@ -108,10 +109,9 @@ Trace Runs::simulated(std::uint32_t run) {
   const NamedRun& named = model_.runs[run];
   RunOptions options = options_;
   options.seed = named.seed.value_or(options.seed);
-  const std::string ending = ending_of(named.path);
-  if (ending == ".csv" || ending == ".json" || ending == ".tr") return read(named.path, run);
+  if (find_trace_format(named.path)) return read(named.path, run);
   try {
-    if (ending == ".lt") return read(leadsto_trace(named, options), run);
+    if (is_leadsto(named.path)) return read(leadsto_trace(named, options), run);
     const Overrides changes = overrides_of(named, overrides_);
     return keep(load_run(sources_, named.path.empty() ? path_ : named.path, changes), options);
   } catch (const Error& error) {

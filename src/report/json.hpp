@@ -1,28 +1,14 @@
 // A trace as JSON, with what it takes to repeat the run. docs/formats.md gives the layout.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/output.hpp"
+#include "stored/provenance.hpp"
 #include "trace/sink.hpp"
 
 namespace ensue {
-
-/// Where a run came from.
-struct Provenance {
-  std::string path;
-  Hash hash;
-  std::uint64_t seed;
-  Overrides overrides;
-  std::vector<std::string> recorded;
-  Sampling sampling;
-};
-
-/// What a JSON trace records of its run; nothing if it names no model. Throws an Error if that is
-/// malformed.
-std::optional<Provenance> read_provenance(const Sources& sources, const std::string& path);
 
 /// Of the texts alone, whatever their paths and line endings.
 Hash hash_of(const Sources& sources);

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
+#include "base/output.hpp"
 #include "resolve/borrowing.hpp"
 #include "resolve/clauses.hpp"
 #include "resolve/constants.hpp"
@@ -124,7 +124,7 @@ void Runs::add(const Node& statement) {
     run.path = path_named_at(context_.sources, source.span, source.text);
   }
   read_options(statement, run);
-  if (is_this || std::filesystem::path(run.path).extension() == ".ens") {
+  if (is_this || ending_of(run.path) == ".ens") {
     if (!is_this) context_.sources.read(run.path, source.span);
     outline = read_outline(run, is_this);
   }

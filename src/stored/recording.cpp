@@ -5,8 +5,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 
+#include "base/output.hpp"
 #include "table/row.hpp"
 
 namespace ensue {
@@ -113,12 +113,16 @@ void unite_twins(Recording& recording, const Terms& terms, Span place) {
   recording.series = std::move(distinct);
 }
 
+std::optional<TraceFormat> find_trace_format(const std::string& path) {
+  const std::string ending = ending_of(path);
+  if (is_one_of(ending, {".csv", ".tsv", ".txt", ".dat"})) return TraceFormat::csv;
+  if (ending == ".json") return TraceFormat::json;
+  if (ending == ".tr") return TraceFormat::tr;
+  return std::nullopt;
+}
+
 TraceFormat trace_format(const std::string& path, Span named_at) {
-  const std::string ending = std::filesystem::path(path).extension();
-  const auto is = [&](std::string_view known) { return same_letters(ending, known); };
-  if (is(".csv") || is(".tsv") || is(".txt") || is(".dat")) return TraceFormat::csv;
-  if (is(".json")) return TraceFormat::json;
-  if (is(".tr")) return TraceFormat::tr;
+  if (const std::optional<TraceFormat> format = find_trace_format(path)) return *format;
   throw Error(named_at, fmt::format("cannot tell the format of the trace {} by its name", path),
               "a stored trace ends in .csv, .json or .tr");
 }

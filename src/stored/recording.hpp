@@ -63,7 +63,9 @@ struct Recording {
 
 enum class TraceFormat : std::uint8_t { csv, json, tr };
 
-/// By the file's ending. Throws an Error for any other.
+/// By the file's ending.
+std::optional<TraceFormat> find_trace_format(const std::string& path);
+/// The same, but it throws an Error for any other ending.
 TraceFormat trace_format(const std::string& path, Span named_at = {});
 
 /// Terms are made in `model`. Its time statement, if it has one, says which rows are steps.

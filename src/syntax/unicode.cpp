@@ -6,7 +6,8 @@
 #include <array>
 #include <cstdlib>
 #include <memory>
-#include <new>
+
+#include "base/diagnostic.hpp"
 
 namespace ensue::syntax {
 namespace {
@@ -26,10 +27,13 @@ Character first_character(std::string_view text) {
 std::string composed(std::string_view text) {
   const auto is_ascii = [](char byte) { return static_cast<unsigned char>(byte) < 0x80; };
   if (std::ranges::all_of(text, is_ascii)) return std::string(text);
-  const std::unique_ptr<utf8proc_uint8_t, void (*)(void*)> result(
-      utf8proc_NFC(bytes(std::string(text))), std::free);
-  if (!result) throw std::bad_alloc();
-  return reinterpret_cast<const char*>(result.get());
+  utf8proc_uint8_t* result = nullptr;
+  const utf8proc_ssize_t size =
+      utf8proc_map(bytes(text), std::ssize(text), &result,
+                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE));
+  const std::unique_ptr<void, void (*)(void*)> owner(result, std::free);
+  if (size < 0) throw Error({}, "this text is not UTF-8", "save the file as UTF-8");
+  return {result, result + size};
 }
 
 bool starts_with_capital(std::string_view word) {

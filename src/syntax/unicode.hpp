@@ -15,7 +15,8 @@ struct Character {
 /// Of text that is not empty.
 Character first_character(std::string_view text);
 
-/// Valid UTF-8 in its composed form (NFC), so that an accent is the same however it was typed.
+/// In its composed form (NFC), so that an accent is the same however it was typed. Throws an Error
+/// without a place unless it is UTF-8.
 std::string composed(std::string_view text);
 bool starts_with_capital(std::string_view word);
 std::string capitalised(std::string_view word);

@@ -1,16 +1,11 @@
 #include "table/term_text.hpp"
 
-#include <utf8proc.h>
-
-#include <algorithm>
 #include <array>
-#include <cstdlib>
-#include <memory>
 #include <optional>
 #include <vector>
 
-#include "base/diagnostic.hpp"
 #include "base/limits.hpp"
+#include "syntax/unicode.hpp"
 #include "table/numbers.hpp"
 #include "table/row.hpp"
 
@@ -106,14 +101,7 @@ Value term_from_text(std::string_view text, Terms& terms, Numbers numbers) {
 }
 
 Value name_from_text(std::string_view text, Terms& terms) {
-  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return terms.name(text);
-  utf8proc_uint8_t* bytes = nullptr;
-  const utf8proc_ssize_t size =
-      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &bytes,
-                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE));
-  const std::unique_ptr<void, void (*)(void*)> owner(bytes, std::free);
-  if (size < 0) throw Error({}, "this text is not UTF-8", "save the file as UTF-8");
-  return terms.name({reinterpret_cast<const char*>(bytes), static_cast<std::size_t>(size)});
+  return terms.name(syntax::composed(text));
 }
 
 }  // namespace ensue

@@ -96,6 +96,23 @@ TEST_CASE("api: a stored trace is read anew by each check") {
   CHECK_THROWS_AS(model.check_trace(path), Error);
 }
 
+TEST_CASE("api: a .json trace is checked under the settings that made it") {
+  const std::string text = "param limit = 1\nstate x: real\nproperty p: always x < limit";
+  const std::string path =
+      std::filesystem::temp_directory_path() / ("ensue-" + std::to_string(getpid()) + ".json");
+  std::ofstream(path) << R"json({"format": "ensue-trace", "version": 1,
+    "model": {"path": "model.ens"}, "options": {"set": {"limit": "5"}},
+    "atoms": [{"name": "x", "form": "x(_)", "type": "real", "default": null}],
+    "time": {"ticks_per_unit": 1, "start": 0, "end": 2, "step": 1},
+    "changes": [[0, [[0, 3]]]]})json";
+  CHECK(Model::parse(text).check_trace(path).passed());
+  CHECK_FALSE(Model::parse(text, {{{"limit", 2}}}).check_trace(path).passed());
+  const char* const other = "define x = 0\nrun r = this\nproperty p: x @ r = 0";
+  CHECK_THROWS_WITH_AS(Model::parse(other).check_trace(path),
+                       doctest::Contains("read only named runs"), Error);
+  std::filesystem::remove(path);
+}
+
 TEST_CASE("api: errors and warnings are the program's") {
   CHECK_THROWS_WITH_AS(Model::parse("define x = y", {}, "m.ens"),
                        doctest::Contains("m.ens:1:12: error: `y` is not declared"), Error);
@@ -117,8 +134,18 @@ TEST_CASE("api: progress can stop a run") {
 
 TEST_CASE("api: an .lt file, and one of its runs") {
   const char* const text = "end_time(5). model(m(n:between(1, 2))). interval([], range(0, n), a).";
-  CHECK_THROWS_WITH_AS(Model::parse(text, {}, "old.lt"), doctest::Contains("holds 2 runs"), Error);
+  CHECK_THROWS_WITH_AS(Model::parse(text, {}, "old.lt"), doctest::Contains("makes 2 runs"), Error);
   const Trace trace = Model::parse(text, {{{"n", 2}}}, "old.lt").run();
   CHECK(trace["a"].at(1.5) == Value(true));
   CHECK(trace["a"].at(2) == Value());
+}
+
+TEST_CASE("api: patterns and settings mean in an .lt file what they do in a command") {
+  const char* const text = R"(end_time(2). constant(n, 1).
+    interval([], range(0, 2), price(tea, 3)).)";
+  Model model = Model::parse(text, {{{"n", 2.0}}}, "old.lt");
+  CHECK(number(model.run({}, {{"price(tea)"}})["price(tea)"].last()) == 3);
+  CHECK(model.parameters().at("n") == Value(2.0));
+  CHECK_THROWS_AS(model.run({}, {.every = 2, .only_last = true}), Error);
+  CHECK_THROWS_WITH_AS(Model::load("trace.csv"), doctest::Contains("is not a model"), Error);
 }

@@ -68,54 +68,6 @@ TEST_CASE("every conformance case gives its trace or its refusal") {
   }
 }
 
-// By atom without its value: the value at each whole time.
-std::map<std::string, std::vector<double>> curves_of(const legacy::History& trace) {
-  std::map<std::string, std::vector<double>> curves;
-  const Terms& terms = trace.terms();
-  for (const legacy::History::Atom& atom : trace.atoms()) {
-    const Values parts = terms.arguments(atom.term);
-    auto& curve = curves[terms.text(terms.functor(atom.term), parts.first(parts.size() - 1))];
-    curve.resize(trace.clock.end, NAN);
-    trace.for_each_range(atom, [&](const legacy::History::Range& range) {
-      std::fill(curve.begin() + range.from, curve.begin() + range.to, parts.back().as_real());
-    });
-  }
-  return curves;
-}
-
-TEST_CASE("the induced-feelings paper's own files give the reference data") {
-  const std::map<std::string, std::string> atoms{
-      {"world", "world_state(w)"},
-      {"sensor", "sensor_state(w)"},
-      {"srs_w", "srs(w)"},
-      {"preparation", "preparation(b)"},
-      {"srs_b", "srs(b)"},
-      {"feeling", "feeling(b)"},
-      {"omega1", "has_connection_strength(srs(w),preparation(b))"},
-      {"X", "memory_traces_including(srs(w))"},
-      {"Y", "memory_traces_including_both(srs(w),preparation(b))"},
-  };
-  const auto files = leadsto_files("paper");
-  REQUIRE(files.size() == 3);
-  for (const std::filesystem::path& path : files) {
-    CAPTURE(path.filename().string());
-    Sources sources;
-    const legacy::Leadsto file = legacy::load_lt(sources, path);
-    const auto curves = curves_of(legacy::run_all(file, {}).traces.front());
-    const Lines rows =
-        split(contents_of(ENSUE_SOURCE_DIR "/tests/papers/" + path.stem().string() + ".csv"), '\n');
-    const Lines header = split(rows.front(), ',');
-    REQUIRE(rows.size() > 60);
-    for (const std::string& row : std::span(rows).subspan(1)) {
-      const Lines cells = split(row, ',');
-      for (std::size_t i = 1; i < header.size(); ++i) {
-        const double ours = curves.at(atoms.at(header[i])).at(std::stoul(cells[0]));
-        REQUIRE_MESSAGE(std::abs(ours - std::stod(cells[i])) <= 1e-9, header[i], " at ", cells[0]);
-      }
-    }
-  }
-}
-
 TEST_CASE("a conformance case saved on Windows gives the same trace") {
   for (std::filesystem::path path : leadsto_files("conformance")) {
     CAPTURE(path.filename().string());

@@ -11,6 +11,7 @@
 #include "base/spelling.hpp"
 #include "engine/world/draws.hpp"
 #include "experiment/fit/descent.hpp"
+#include "inquiry/model_file.hpp"
 
 namespace ensue::experiment {
 namespace {

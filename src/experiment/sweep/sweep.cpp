@@ -10,6 +10,7 @@
 #include "experiment/sampler.hpp"
 #include "experiment/sweep/rows.hpp"
 #include "inquiry/inquiry.hpp"
+#include "inquiry/model_file.hpp"
 #include "legacy/lt/load.hpp"
 #include "report/command_line.hpp"
 #include "report/json.hpp"

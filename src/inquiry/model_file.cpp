@@ -1,12 +1,14 @@
-#include "cli/model_file.hpp"
+#include "inquiry/model_file.hpp"
 
 #include <fmt/core.h>
 
+#include "base/output.hpp"
 #include "legacy/lt/display.hpp"
 #include "legacy/prolog/text.hpp"
 #include "resolve/load.hpp"
+#include "stored/recording.hpp"
 
-namespace ensue::cli {
+namespace ensue {
 namespace {
 
 // A curve's column is named without its number, so that name must select it.
@@ -21,9 +23,14 @@ std::optional<Pattern> pattern_with_number(const Model& model, const std::string
 
 }  // namespace
 
+bool is_leadsto(const std::string& path) { return ending_of(path) == ".lt"; }
+
+bool is_plainly_trace(const std::string& path) {
+  return find_trace_format(path) && ending_of(path) != ".txt";
+}
+
 void require_model_ending(const std::string& path) {
-  const std::string ending = ending_of(path);
-  if (ending == ".csv" || ending == ".json" || ending == ".tr" || ending == ".fm") {
+  if (is_plainly_trace(path) || ending_of(path) == ".fm") {
     throw Error({}, fmt::format("{} is not a model", path),
                 "a model is an .ens or .lt file; `ensue check` reads traces and .fm files");
   }
@@ -31,16 +38,24 @@ void require_model_ending(const std::string& path) {
 
 ModelFile::ModelFile(Sources& sources, const std::string& path, const Overrides& overrides) {
   require_model_ending(path);
-  if (ending_of(path) == ".lt") {
+  if (is_leadsto(path)) {
     leadsto_.emplace(legacy::load_lt(sources, path, overrides));
   } else {
     model_.emplace(load_ens(sources, path, overrides));
   }
 }
 
-ModelFile::ModelFile(Session& session, const std::string& path, const Overrides& overrides)
-    : ModelFile(session.sources, path, overrides) {
-  session.report(warnings());
+Model load_model(Sources& sources, const std::string& path, const Overrides& overrides) {
+  ModelFile file(sources, path, overrides);
+  file.require_one_run();
+  return std::move(file.leadsto_ ? file.leadsto_->runs[0].model : *file.model_);
+}
+
+void ModelFile::require_one_run() const {
+  if (runs() == 1) return;
+  throw Error(leadsto_->specification.model->span,
+              fmt::format("this makes {} runs, where one is wanted", runs()),
+              "choose one by giving its variables values with `--set`");
 }
 
 std::string ModelFile::name(std::size_t run) const {
@@ -106,4 +121,4 @@ void ModelFile::for_each_run(const RunOptions& options, const RunOne& run_one) c
   }
 }
 
-}  // namespace ensue::cli
+}  // namespace ensue

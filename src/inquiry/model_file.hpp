@@ -1,15 +1,17 @@
-// A model as a command names it: an .ens file, or an .lt file, which may hold several runs.
+// A model as its user names it: an .ens file, or an .lt file, which may hold several runs.
 #pragma once
 
 #include <optional>
 
-#include "cli/command.hpp"
 #include "engine/simulate.hpp"
 #include "legacy/lt/load.hpp"
 #include "trace/recorder.hpp"
 
-namespace ensue::cli {
+namespace ensue {
 
+bool is_leadsto(const std::string& path);
+/// A .txt file may be a trace too, but some editors give that ending to a model.
+bool is_plainly_trace(const std::string& path);
 /// Throws an Error if the ending is that of another kind of file.
 void require_model_ending(const std::string& path);
 
@@ -17,8 +19,6 @@ class ModelFile {
  public:
   /// Throws an Error with every diagnostic that was found.
   ModelFile(Sources& sources, const std::string& path, const Overrides& overrides);
-  /// The same, and reports the warnings.
-  ModelFile(Session& session, const std::string& path, const Overrides& overrides);
 
   const Diagnostics& warnings() const { return leadsto_ ? leadsto_->warnings : model_->warnings; }
   /// More than one only for an .lt file with a `model(...)` entry.
@@ -26,6 +26,8 @@ class ModelFile {
   const Model& model(std::size_t run = 0) const {
     return leadsto_ ? leadsto_->runs[run].model : *model_;
   }
+  /// Throws an Error if the overrides have left several.
+  void require_one_run() const;
   /// Empty without a `model(...)` entry.
   std::string name(std::size_t run) const;
   /// Null for an .ens file.
@@ -44,10 +46,15 @@ class ModelFile {
   void for_each_run(const RunOptions& options, const RunOne& run_one) const;
 
  private:
+  friend Model load_model(Sources& sources, const std::string& path, const Overrides& overrides);
+
   Take take(std::size_t run, Selection selection) const;
 
   std::optional<Model> model_;
   std::optional<legacy::Leadsto> leadsto_;
 };
 
-}  // namespace ensue::cli
+/// The model of a file with one run.
+Model load_model(Sources& sources, const std::string& path, const Overrides& overrides);
+
+}  // namespace ensue
