@@ -8,7 +8,7 @@ namespace {
 
 constexpr double between_reports = 1.5e6;
 constexpr double compiling_a_node = 40e3;
-constexpr double lowering_an_atom = 50;
+constexpr double lowering_an_atom = 30;
 constexpr double many_atoms = 20'000;
 /// A state of several arguments is taken to be a network with this many edges for each element.
 constexpr double usual_degree = 8;
@@ -23,14 +23,31 @@ double atoms_of(const Model& model, const State& state) {
   return std::min(all, largest * usual_degree);
 }
 
+// By state: whether a rule draws for it anew in each step.
+std::vector<bool> find_drawn_states(const Model& model) {
+  std::vector<bool> is_drawn(model.states.size());
+  for (const Rule& rule : model.rules) {
+    bool draws = false;
+    for (const ExprId expression : expressions_of(rule)) {
+      walk(model, expression, [&](ExprId id) {
+        draws = draws || model[id].op == Op::draw || model[id].op == Op::normal_draw;
+      });
+    }
+    for (const Effect& effect : rule.effects)
+      is_drawn[effect.state] = is_drawn[effect.state] || draws;
+  }
+  return is_drawn;
+}
+
 }  // namespace
 
-bool is_large_and_numeric(const Plan& plan) {
+bool is_large_and_restless(const Plan& plan) {
+  const std::vector<bool> is_drawn = find_drawn_states(plan.model);
   double atoms = 0;
   for (StateId id = 0; id < plan.model.states.size(); ++id) {
     const State& state = plan.model.states[id];
     const double its = atoms_of(plan.model, state);
-    if (!plan.constant[id] && state.type == Type::real &&
+    if (!plan.constant[id] && (state.type == Type::real || is_drawn[id]) &&
         its > static_cast<double>(native::Unrolling::generous))
       atoms += its;
   }

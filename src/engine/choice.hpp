@@ -9,8 +9,9 @@
 
 namespace ensue {
 
-/// Whether so many numbers change that even one step on the event engine would be a waste.
-bool is_large_and_numeric(const Plan& plan);
+/// Whether so many numbers change, or so many instances draw, that even one step on the event
+/// engine would be a waste.
+bool is_large_and_restless(const Plan& plan);
 
 /// In nanoseconds, as are the others.
 inline constexpr double starting_llvm = 15e6;

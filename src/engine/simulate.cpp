@@ -55,13 +55,13 @@ class Run {
         summaries_(options.summaries != nullptr ? *options.summaries : Summaries()),
         relay_(observer),
         world_(plan, options.seed),
-        timetable_(prepare(world_)),
+        timetable_(prepare_with_lists(world_)),
         obstacle_(lockstep_obstacle(plan)) {}
 
   Engine run() {
     const bool is_asked = options_.engine == Engine::native;
     const bool is_free = options_.engine == Engine::automatic;
-    if (is_asked || (is_free && is_large_and_numeric(plan_))) lower();
+    if (is_asked || (is_free && is_large_and_restless(plan_))) lower();
     if (is_asked && obstacle_) throw Error(refusal(*obstacle_));
     relay_.begin(timetable_.clock);
     const Engine engine =
@@ -92,6 +92,7 @@ class Run {
       lower();
       if (blueprint_ && left > native_time(blueprint_->kernel)) throw Overtaken();
     };
+    give_rows(world_, timetable_);
     try {
       run_events(world_, timetable_, {timetable_.clock.start, timetable_.clock.end}, &relay_,
                  progress);
@@ -136,7 +137,7 @@ bool runs_natively(const Plan& plan) {
   if (lockstep_obstacle(plan)) return false;
   try {
     World world(plan, 0);
-    native::lower_model(world, prepare(world), nullptr);
+    native::lower_model(world, prepare_with_lists(world), nullptr);
   } catch (const Obstacle&) {
     return false;
   } catch (const Error&) {

@@ -67,7 +67,7 @@ void Runner::survey(const Batch& batch) {
       const auto [model, shapes] = load_shaped(sources, study_.path, overrides);
       const std::vector<bool> times = native::timing_parameters(model);
       // A network that is drawn at random must be known before it can be laid out.
-      seed_shapes_ = draws_in_settings(model) && is_large_and_numeric(Plan(model));
+      seed_shapes_ = draws_in_settings(model) && is_large_and_restless(Plan(model));
       for (const std::string& name : study_.varied) {
         const std::size_t id = parameter_named(model, name);
         if (id == model.parameters.size() || shapes[id] || times[id]) {

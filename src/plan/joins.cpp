@@ -208,6 +208,12 @@ std::vector<Literal> literals_of(const Model& model, Literal formula) {
   return all;
 }
 
+bool only_declares(const Model& model, const Literal& literal) {
+  const Expr& node = model[literal.formula];
+  return literal.positive && node.op == Op::in_sort && model[node.operands[0]].op == Op::variable &&
+         model.variables[model[node.operands[0]].ref].sort == node.ref;
+}
+
 bool is_listed(const Model& model, const Literal& literal) {
   const Expr& node = model[literal.formula];
   if (node.op != Op::holds && node.op != Op::has_value) return false;

@@ -24,6 +24,15 @@ struct Literal {
   Kind doubt = Kind::unknown;
 };
 
+/// Whether a binding stays in the search when a literal has this value. If it stays although the
+/// literal is not true, that is noted in `doubtful`.
+inline bool keeps_binding(const Literal& literal, Value value, bool& doubtful) {
+  if (value == Value::truth(literal.positive)) return true;
+  if (value.kind() < literal.doubt) return false;
+  doubtful = true;
+  return true;
+}
+
 struct Join;
 
 struct Step {
@@ -69,6 +78,9 @@ struct Join {
 
 /// The literals whose conjunction a formula is, or its negation.
 std::vector<Literal> literals_of(const Model& model, Literal formula);
+
+/// Whether it says no more than that a variable lies in the variable's own sort.
+bool only_declares(const Model& model, const Literal& literal);
 
 /// Whether the literal can hold only for atoms that are listed, which is not so for the negation
 /// of a closed-world atom, or for a value that may be the default.

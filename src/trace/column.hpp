@@ -12,8 +12,8 @@
 #include <span>
 #include <vector>
 
+#include "base/huge_pages.hpp"
 #include "model/time.hpp"
-#include "trace/huge_pages.hpp"
 
 namespace ensue {
 

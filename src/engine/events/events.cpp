@@ -48,10 +48,11 @@ class EventEngine {
         if (reporter_) reporter_->forget(atom);
       });
       now = next;
-      if (++work_ < work_between_reports || !progress) continue;
-      work_ = 0;
-      progress(static_cast<double>(now - clock_.start) /
-               static_cast<double>(clock_.end - clock_.start));
+      // A heavy step reports many times over, as the choice of engine counts the reports.
+      for (++work_; work_ >= work_between_reports && progress; work_ -= work_between_reports) {
+        progress(static_cast<double>(now - clock_.start) /
+                 static_cast<double>(clock_.end - clock_.start));
+      }
     }
   }
 

@@ -69,7 +69,7 @@ Ensemble::Ensemble(const Model& model, Variation variation, const Readings& read
   mark_varying(plan, variation_);
   if (const std::optional<Obstacle> obstacle = lockstep_obstacle(plan)) throw Obstacle(*obstacle);
   World world(plan, seed);
-  const Timetable timetable = ensue::prepare(world);
+  const Timetable timetable = prepare_with_lists(world);
   clock_ = timetable.clock;
   blueprint_ = lower_runs(world, timetable, variation_, readings);
   Kernel& kernel = blueprint_.kernel;

@@ -38,7 +38,7 @@ class Ensemble {
   Clock clock_;
   Blueprint blueprint_;
   std::size_t lanes_ = 1;
-  std::vector<Word> prepared_;  ///< By lane, and then as Blueprint::varied.
+  Words prepared_;  ///< By lane, and then as Blueprint::varied.
 
   std::unique_ptr<Program> program_;
   std::optional<Memory> memory_;

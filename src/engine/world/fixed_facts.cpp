@@ -10,36 +10,46 @@
 
 namespace ensue {
 
-void FixedFacts::state(Values arguments, Statement statement) {
+// For the next statements. One value may stand for all of them.
+void FixedFacts::add_values(const Clause& clause, std::size_t count, Values values) {
   // A fact may be stated more than once, as an edge that is given in both directions is.
-  if (stated_.size() == 2 * limits::atoms) {
-    throw Error(statement.clause->span,
+  if (stated_.size() + count > 2 * limits::atoms) {
+    throw Error(clause.span,
                 fmt::format("this states more than the limit of {} facts", limits::atoms));
   }
-  if (sources_.empty() || sources_.back().second != statement.clause) {
-    sources_.emplace_back(stated_.size(), statement.clause);
+  if (sources_.empty() || sources_.back().second != &clause) {
+    sources_.emplace_back(stated_.size(), &clause);
   }
-  if (values_.size() != 1 || values_[0] != statement.value) {
-    if (values_.size() == 1) values_.resize(stated_.size(), Value(values_[0]));
-    values_.push_back(statement.value);
-  }
+  if (values_.empty()) values_.push_back(values[0]);
+  if (values_.size() == 1 && values.size() == 1 && values_[0] == values[0]) return;
+  values_.resize(stated_.size(), Value(values_[0]));
+  values_.insert(values_.end(), values.begin(), values.end());
+  values_.resize(stated_.size() + count, values[0]);
+}
+
+void FixedFacts::state(Values arguments, Statement statement) {
+  add_values(*statement.clause, 1, {&statement.value, 1});
   stated_.push_back(layout_.rank(arguments));
 }
 
+void FixedFacts::state(const AtomList& atoms, const Clause& clause) {
+  add_values(clause, atoms.size(), atoms.values);
+  append(stated_, layout_.ranks_of(atoms));
+}
+
 void FixedFacts::close(absl::FunctionRef<void(Values, Statement, Statement)> conflict) {
-  const std::vector<std::uint64_t> stated = std::move(stated_);
-  layout_.hold_only(stated);
-  if (values_.size() <= 1) return;
-  const std::vector<Value> given = std::exchange(values_, std::vector<Value>(layout_.size()));
+  if (values_.size() <= 1) return layout_.hold_only(std::move(stated_));
+  layout_.hold_only(stated_);
+  const Ranks positions = layout_.positions(std::move(stated_));
+  const LongVector<Value> given = std::exchange(values_, LongVector<Value>(layout_.size()));
   const auto statement = [&](std::size_t i) {
     const auto next =
         std::ranges::upper_bound(sources_, i, {}, [](const auto& source) { return source.first; });
     return Statement{std::prev(next)->second, given[i]};
   };
   std::vector<std::uint32_t> firsts(layout_.size(), none);
-  for (std::size_t i = 0; i < stated.size(); ++i) {
-    const auto position =
-        static_cast<std::size_t>(layout_.position(static_cast<std::int64_t>(stated[i])));
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    const std::size_t position = positions[i];
     if (firsts[position] == none) {
       firsts[position] = i;
       values_[position] = given[i];

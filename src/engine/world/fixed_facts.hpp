@@ -32,6 +32,7 @@ class FixedFacts {
 
   /// The arguments must lie in the sorts. Nothing may be read until `close`.
   void state(Values arguments, Statement statement);
+  void state(const AtomList& atoms, const Clause& clause);
   /// Calls `conflict` for each statement that contradicts the first about its atom.
   void close(absl::FunctionRef<void(Values, Statement, Statement)> conflict);
 
@@ -52,13 +53,15 @@ class FixedFacts {
     std::vector<std::uint32_t> starts = {};
   };
 
+  void add_values(const Clause& clause, std::size_t count, Values values);
+
   const Model& model_;
   Layout layout_;
-  std::vector<Value> values_;  ///< A single one stands for all.
+  LongVector<Value> values_;  ///< A single one stands for all.
   std::deque<Index> indexes_;
 
   // Until `close`.
-  std::vector<std::uint64_t> stated_;
+  Ranks stated_;
   std::vector<std::pair<std::size_t, const Clause*>> sources_;  ///< From which statement on.
 };
 

@@ -56,27 +56,82 @@ Layout::Layout(const Model& model, StateId state, std::size_t leading)
   stride_ = count_ == 0 || sorts_.empty() ? 1 : count_ / sorts_[leading_]->size;
 }
 
-void Layout::hold_only(std::span<const std::uint64_t> ranks) {
+void Layout::hold_only(Ranks ranks) {
   // Each is put with those of its leading argument, and each such row is then sorted.
   std::vector<std::uint32_t> starts(sorts_[leading_]->size + 1);
   for (const std::uint64_t rank : ranks) ++starts[rank / stride_];
   std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-  std::vector<std::uint32_t> ends = starts;
-  std::vector<std::uint64_t> sorted(ranks.size());
-  for (const std::uint64_t rank : ranks) sorted[ends[rank / stride_]++] = rank;
-  std::uint32_t kept = 0;
-  for (std::size_t first = 0; first < starts.size(); ++first) {
-    const std::span row(sorted.begin() + starts[first], sorted.begin() + ends[first]);
-    sort_row(row);
-    starts[first] = kept;
-    for (const std::uint64_t rank : row) {
-      if (kept == 0 || sorted[kept - 1] != rank) sorted[kept++] = rank;
+  if (std::ranges::adjacent_find(ranks, std::greater_equal()) != ranks.end()) {
+    std::vector<std::uint32_t> ends = starts;
+    Ranks grouped(ranks.size());
+    for (const std::uint64_t rank : ranks) grouped[ends[rank / stride_]++] = rank;
+    std::uint32_t kept = 0;
+    for (std::size_t first = 0; first < starts.size(); ++first) {
+      const std::span row(grouped.begin() + starts[first], grouped.begin() + ends[first]);
+      sort_row(row);
+      starts[first] = kept;
+      for (const std::uint64_t rank : row) {
+        if (kept == 0 || ranks[kept - 1] != rank) ranks[kept++] = rank;
+      }
+    }
+    ranks.resize(kept);
+  }
+  const bool is_full = ranks.size() == count_;
+  ranks_ = is_full ? Ranks() : std::move(ranks);
+  first_starts_ = is_full ? std::vector<std::uint32_t>() : std::move(starts);
+}
+
+Ranks Layout::ranks_of(
+    absl::FunctionRef<std::span<const std::uint32_t>(std::size_t)> places) const {
+  const std::span first = places(leading_);
+  Ranks ranks(first.begin(), first.end());
+  for (std::size_t turn = 1; turn < sorts_.size(); ++turn) {
+    const std::size_t size = sorts_[argument(turn)]->size;
+    std::ranges::transform(
+        ranks, places(argument(turn)), ranks.begin(),
+        [=](std::uint64_t rank, std::uint32_t place) { return (rank * size) + place; });
+  }
+  return ranks;
+}
+
+Ranks Layout::ranks_of(const AtomList& atoms) const {
+  return ranks_of([&](std::size_t i) { return std::span(atoms.arguments[i]); });
+}
+
+// Atoms usually come in the layout's own order, so the next position is tried first.
+Ranks Layout::positions(Ranks ranks) const {
+  if (!is_sparse()) return ranks;
+  std::size_t next = 0;
+  for (std::uint64_t& rank : ranks) {
+    if (next < ranks_.size() && ranks_[next] == rank) {
+      rank = next++;
+      continue;
+    }
+    rank = position(static_cast<std::int64_t>(rank));
+    if (is_position(rank)) next = rank + 1;
+  }
+  return ranks;
+}
+
+Places Layout::places(std::size_t of_argument) const {
+  std::size_t run = 1;
+  for (std::size_t turn = sorts_.size() - 1; argument(turn) != of_argument; --turn) {
+    run *= sorts_[argument(turn)]->size;
+  }
+  Places found(size());
+  for (std::size_t first = 0; first < sorts_[leading_]->size && !found.empty(); ++first) {
+    const std::size_t begin = first_with(first);
+    const std::size_t end = first_with(first + 1);
+    if (of_argument == leading_) {
+      std::fill(found.data() + begin, found.data() + end, first);
+      continue;
+    }
+    for (std::size_t i = begin; i < end; ++i) {
+      const std::size_t rest = is_sparse() ? ranks_[i] - (first * stride_) : i - begin;
+      found[i] = sorts_.size() == 2 ? rest : rest / run % sorts_[of_argument]->size;
     }
   }
-  sorted.resize(kept);
-  const bool is_full = sorted.size() == count_;
-  ranks_ = is_full ? std::vector<std::uint64_t>() : std::move(sorted);
-  first_starts_ = is_full ? std::vector<std::uint32_t>() : std::move(starts);
+  return found;
 }
 
 std::int64_t Layout::position(std::int64_t rank) const {

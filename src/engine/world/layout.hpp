@@ -2,15 +2,43 @@
 #pragma once
 
 #include <absl/container/inlined_vector.h>
+#include <absl/functional/function_ref.h>
 
 #include <cstdint>
 #include <vector>
 
+#include "base/huge_pages.hpp"
 #include "model/model.hpp"
 
 namespace ensue {
 
 using Tuple = absl::InlinedVector<Value, 4>;
+/// Many elements of one finite sort, as their positions in it.
+using Places = LongVector<std::uint32_t>;
+using Ranks = LongVector<std::uint64_t>;
+
+inline bool have_same_order(const Sort& a, const Sort& b) {
+  return &a == &b ||
+         (a.shape == b.shape && a.first == b.first && a.size == b.size && a.elements == b.elements);
+}
+
+inline void append(Ranks& ranks, Ranks more) {
+  if (ranks.empty()) {
+    ranks = std::move(more);
+  } else {
+    ranks.insert(ranks.end(), more.begin(), more.end());
+  }
+}
+
+/// Many atoms of one state, by column.
+struct AtomList {
+  StateId state;
+  std::vector<Places> arguments;
+  LongVector<Value> values;  ///< A single one stands for all.
+
+  std::size_t size() const { return arguments[0].size(); }
+  Value value(std::size_t atom) const { return values[values.size() == 1 ? 0 : atom]; }
+};
 
 /// An atom's rank is its place among all that the sorts allow. A dense layout holds them all, by
 /// rank. A sparse one holds only some, such as the edges of a network. One argument leads: atoms
@@ -24,7 +52,7 @@ class Layout {
   /// Dense.
   Layout(const Model& model, StateId state, std::size_t leading = 0);
   /// They may come in any order, and more than once.
-  void hold_only(std::span<const std::uint64_t> ranks);
+  void hold_only(Ranks ranks);
 
   bool is_sparse() const { return !first_starts_.empty(); }
   std::size_t size() const { return is_sparse() ? ranks_.size() : count_; }
@@ -34,7 +62,7 @@ class Layout {
     return turn == 0 ? leading_ : turn <= leading_ ? turn - 1 : turn;
   }
   /// Of a sparse layout.
-  const std::vector<std::uint64_t>& ranks() const { return ranks_; }
+  const Ranks& ranks() const { return ranks_; }
 
   std::int64_t rank(Values arguments) const {
     std::size_t rank = 0;
@@ -48,6 +76,16 @@ class Layout {
   }
   std::int64_t position(std::int64_t rank) const;
   std::int64_t position(Values arguments) const { return position(rank(arguments)); }
+
+  // The same for many atoms at once, whose arguments lie in the sorts.
+  Ranks ranks_of(
+      absl::FunctionRef<std::span<const std::uint32_t>(std::size_t argument)> places) const;
+  Ranks ranks_of(const AtomList& atoms) const;
+  Ranks positions(Ranks ranks) const;
+  static bool is_position(std::uint64_t found) { return static_cast<std::int64_t>(found) >= 0; }
+  /// Of one argument, by position.
+  Places places(std::size_t of_argument) const;
+
   /// Where the atoms begin whose leading argument has this position in its sort, or a later one.
   std::size_t first_with(std::size_t first) const {
     return is_sparse() ? first_starts_[first] : first * stride_;
@@ -73,7 +111,7 @@ class Layout {
   std::size_t leading_;
   std::size_t count_;
   std::size_t stride_;  ///< The ranks that share a leading argument.
-  std::vector<std::uint64_t> ranks_;
+  Ranks ranks_;
   std::vector<std::uint32_t> first_starts_;
 };
 

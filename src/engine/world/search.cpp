@@ -60,11 +60,7 @@ class Search {
   };
 
   bool passes(const Literal& literal, bool& doubtful) {
-    const Value value = world_.evaluate(literal.formula);
-    if (value == Value::truth(literal.positive)) return true;
-    if (value.kind() < literal.doubt) return false;
-    doubtful = true;
-    return true;
+    return keeps_binding(literal, world_.evaluate(literal.formula), doubtful);
   }
 
   bool passes_opening(Join& join, bool& doubtful) {

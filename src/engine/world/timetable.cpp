@@ -6,6 +6,7 @@
 
 #include "base/limits.hpp"
 #include "engine/world/errors.hpp"
+#include "engine/world/statements.hpp"
 
 namespace ensue {
 namespace {
@@ -25,6 +26,7 @@ struct Draft {
   const Clause* source;
   Interval interval;
   std::vector<Assignment> assignments = {};
+  std::vector<AtomList> lists = {};
 };
 
 // The values that the variables of a loaded setting take; null for any other clause.
@@ -61,7 +63,9 @@ class Preparation {
         if (kind == Graph::Vertex::Kind::setting) {
           add_setting(model_.settings[index]);
         } else if (plan_.constant[vertex] && plan_.constant[clause.effects[0].state]) {
-          add_instances(clause, nullptr, model_.start, [] { return Intervals(); });
+          const auto never = [] { return Intervals(); };
+          if (!add_lists(clause, nullptr, never))
+            add_instances(clause, nullptr, model_.start, never);
         }
         close_facts(clause);
       });
@@ -73,7 +77,8 @@ class Preparation {
       const auto [from, to, period] = draft.interval;
       at_place(draft.source->span, [&, from = from, to = to, period = period] {
         timetable.inputs.push_back({draft.source, clock.ticks(from), clock.ticks(to),
-                                    clock.ticks(period), std::move(draft.assignments)});
+                                    clock.ticks(period), std::move(draft.assignments),
+                                    std::move(draft.lists)});
       });
     }
     return timetable;
@@ -122,10 +127,12 @@ class Preparation {
         std::ranges::none_of(expressions_of(static_cast<const Clause&>(setting)), is_clocked)) {
       const bool is_same_for_all = has_one_range && is_shared(setting.period);
       Intervals latest;
-      add_instances(setting, table, model_.start, [&] {
+      const auto intervals = [&] {
         if (latest.empty() || !is_same_for_all) latest = {interval_of(setting)};
         return latest;
-      });
+      };
+      if (is_same_for_all && add_lists(setting, table, intervals)) return;
+      add_instances(setting, table, model_.start, intervals);
       return;
     }
     // `time` and draws are taken anew in each step that the input touches.
@@ -185,6 +192,29 @@ class Preparation {
     }
   }
 
+  void drop_void(Intervals& times) const {
+    const auto is_void = [&](const Interval& part) {
+      return part.from >= part.to || part.from >= model_.end;
+    };
+    times.erase(std::ranges::remove_if(times, is_void).begin(), times.end());
+  }
+
+  // False if the instances must be taken one by one.
+  bool add_lists(const Clause& clause, Table table, absl::FunctionRef<Intervals()> intervals) {
+    std::vector<AtomList> lists = list_statements(world_, clause, table);
+    if (lists.empty()) return false;
+    Intervals times = intervals();
+    drop_void(times);
+    for (AtomList& atoms : lists) {
+      if (FixedFacts* const facts = world_.relation(atoms.state).fixed_facts()) {
+        facts->state(atoms, clause);
+      } else if (!times.empty()) {
+        draft_for(clause, times.front(), atoms.size()).lists.push_back(std::move(atoms));
+      }
+    }
+    return true;
+  }
+
   void add_instances(const Clause& clause, Table table, Time now,
                      absl::FunctionRef<Intervals()> intervals) {
     FirstError error;
@@ -211,10 +241,7 @@ class Preparation {
 
   void add_effects(const Clause& clause, Time now, Intervals times, std::vector<Assignment>& facts,
                    FirstError& error) {
-    const auto is_void = [&](const Interval& part) {
-      return part.from >= part.to || part.from >= model_.end;
-    };
-    times.erase(std::ranges::remove_if(times, is_void).begin(), times.end());
+    drop_void(times);
     for (const Effect& effect : clause.effects) {
       const bool is_fact = plan_.constant[effect.state];
       if (!is_fact && times.empty()) continue;
@@ -228,7 +255,8 @@ class Preparation {
                          : facts.push_back({atom_of(effect.state, arguments_), value});
       } else if (value.is_definite()) {
         for (const Interval& part : times) {
-          add_input(clause, part, {atom_of(effect.state, arguments_), value});
+          draft_for(clause, part, 1)
+              .assignments.push_back({atom_of(effect.state, arguments_), value});
         }
       }
     }
@@ -238,8 +266,9 @@ class Preparation {
     return {state, world_.relation(state).insert(arguments).first};
   }
 
-  void add_input(const Clause& clause, const Interval& interval, Assignment assignment) {
-    if (++assignments_ > limits::atoms) {
+  Draft& draft_for(const Clause& clause, const Interval& interval, std::size_t assignments) {
+    assignments_ += assignments;
+    if (assignments_ > limits::atoms) {
       throw Error(clause.span,
                   fmt::format("the inputs set more than the limit of {} values", limits::atoms),
                   "what changes at every step is better written as a definition");
@@ -248,7 +277,7 @@ class Preparation {
         drafts_.back().interval != interval) {
       drafts_.push_back({&clause, interval});
     }
-    drafts_.back().assignments.push_back(assignment);
+    return drafts_.back();
   }
 
   void add_fact(const Clause& clause, Assignment fact, FirstError& error) {
@@ -303,6 +332,29 @@ class Preparation {
 
 }  // namespace
 
-Timetable prepare(World& world) { return Preparation(world).run(); }
+Timetable prepare_with_lists(World& world) { return Preparation(world).run(); }
+
+void give_rows(World& world, Timetable& timetable) {
+  const Model& model = world.model();
+  for (Input& input : timetable.inputs) {
+    for (const AtomList& atoms : std::exchange(input.lists, {})) {
+      Tuple arguments(atoms.arguments.size());
+      for (std::size_t atom = 0; atom < atoms.size(); ++atom) {
+        for (std::size_t i = 0; i < arguments.size(); ++i) {
+          arguments[i] =
+              model.sorts[model.states[atoms.state].arguments[i]][atoms.arguments[i][atom]];
+        }
+        input.assignments.push_back(
+            {{atoms.state, world.relation(atoms.state).add(arguments)}, atoms.value(atom)});
+      }
+    }
+  }
+}
+
+Timetable prepare(World& world) {
+  Timetable timetable = prepare_with_lists(world);
+  give_rows(world, timetable);
+  return timetable;
+}
 
 }  // namespace ensue

@@ -25,6 +25,8 @@ struct Input {
   Tick to;
   Tick period;
   std::vector<Assignment> assignments;
+  /// More of them, of large states. These have no rows in the world.
+  std::vector<AtomList> lists = {};
 };
 
 struct Timetable {
@@ -32,8 +34,12 @@ struct Timetable {
   std::vector<Input> inputs;
 };
 
-/// Evaluates the settings and the fixed definitions. What is constant goes into the world; each
-/// atom of an input gets a row there. Throws an Error if any of them fails or two facts disagree.
+/// Evaluates the settings and the fixed definitions. What is constant goes into the world. Throws
+/// an Error if any of them fails or two facts disagree.
+Timetable prepare_with_lists(World& world);
+/// Turns the inputs' lists into assignments. Only the native engine can do without.
+void give_rows(World& world, Timetable& timetable);
+/// Both.
 Timetable prepare(World& world);
 
 }  // namespace ensue

@@ -8,8 +8,8 @@
 #include <optional>
 #include <vector>
 
+#include "base/huge_pages.hpp"
 #include "legacy/prolog/term.hpp"
-#include "trace/huge_pages.hpp"
 #include "trace/observer.hpp"
 
 namespace ensue::legacy {

@@ -101,9 +101,16 @@ def race_peers(race: Race) -> None:
 
 def race_sizes(small: Race, large: Race) -> None:
     bench, steps = small.bench, small.network.steps
-    few, many = bench.race(small.ensue(steps), large.ensue(steps))
+    cpp_peer = [bench.compile(HERE / f"{small.network.name}.cpp")]
+    few, many, cpp_few, cpp_many = bench.race(
+        *(race.ensue(steps) for race in (small, large)),
+        *(race.peer(cpp_peer, steps) for race in (small, large)),
+    )
+    large.check(many, cpp_many)
     label = f"{small.network.name}, {large.nodes:,} nodes / {small.nodes:,}"
     bench.report(f"{label}: whole", many.cpu, few.cpu, at_most=13)
+    # The small one fits in the processor's cache and the large one does not, for any program.
+    bench.report(f"{label}: whole, in C++", cpp_many.cpu, cpp_few.cpu)
     bench.report(f"{label}: memory", many.memory, few.memory, at_most=11, unit="MB")
 
 

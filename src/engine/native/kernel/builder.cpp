@@ -256,7 +256,7 @@ ScopeId Builder::loop(std::size_t size) {
   return kernel_.scopes.size() - 1;
 }
 
-ScopeId Builder::loop(ScopeId parent, std::vector<Word> row_starts) {
+ScopeId Builder::loop(ScopeId parent, Words row_starts) {
   const std::size_t size = row_starts.back();
   if (parent == root) return loop(size);
   std::size_t longest = 0;
@@ -308,7 +308,7 @@ NodeId Builder::gather(NodeId source, NodeId index) {
               .operands = {source, index, nothing, nothing, nothing}});
 }
 
-ArrayId Builder::fixed_array(Rep rep, std::vector<Word> words) {
+ArrayId Builder::fixed_array(Rep rep, Words words) {
   Hash hash = static_cast<Hash>(rep);
   for (const Word word : words) hash = (hash * 31) + word;
   hash = combine(hash, words.size());
@@ -322,7 +322,7 @@ ArrayId Builder::fixed_array(Rep rep, std::vector<Word> words) {
   return fixed_arrays_[hash] = kernel_.arrays.size() - 1;
 }
 
-NodeId Builder::column(ScopeId scope, Rep rep, std::vector<Word> words) {
+NodeId Builder::column(ScopeId scope, Rep rep, Words words) {
   if (std::ranges::adjacent_find(words, std::not_equal_to()) == words.end()) {
     return constant(rep, words.empty() ? 0 : words.front());
   }
@@ -343,7 +343,7 @@ NodeId Builder::load(ScopeId scope, ArrayId array) {
   return add({.code = Code::load, .rep = kernel_.arrays[array].rep, .scope = scope, .word = array});
 }
 
-NodeId Builder::line(ScopeId scope, Rep rep, std::size_t delay, std::vector<Word> first, Word rest,
+NodeId Builder::line(ScopeId scope, Rep rep, std::size_t delay, Words first, Word rest,
                      Bounds bounds) {
   kernel_.lines.push_back({scope, rep, delay, std::move(first), rest, nothing,
                            bytes_for(rep, scope == root ? Bounds{} : bounds)});

@@ -75,21 +75,21 @@ class Builder {
 
   /// Loops of one size under the root are one scope, so that their work can be fused.
   ScopeId loop(std::size_t size);
-  ScopeId loop(ScopeId parent, std::vector<Word> row_starts);
+  ScopeId loop(ScopeId parent, Words row_starts);
   NodeId fold(Fold fold, ScopeId loop, NodeId guard, NodeId term, NodeId breaks = nothing);
   /// Whether the flag is set anywhere in its scope.
   NodeId anywhere(NodeId flag);
   NodeId gather(NodeId source, NodeId index);
 
   /// Values that never change, by position. It is a constant if they are all the same.
-  NodeId column(ScopeId scope, Rep rep, std::vector<Word> words);
-  ArrayId fixed_array(Rep rep, std::vector<Word> words);
+  NodeId column(ScopeId scope, Rep rep, Words words);
+  ArrayId fixed_array(Rep rep, Words words);
   /// An array that the kernel shares with its driver.
   ArrayId array(ScopeId scope, Rep rep);
   NodeId load(ScopeId scope, ArrayId array);
 
   /// What the new line gives. It must be fed before the kernel is used.
-  NodeId line(ScopeId scope, Rep rep, std::size_t delay, std::vector<Word> first, Word rest,
+  NodeId line(ScopeId scope, Rep rep, std::size_t delay, Words first, Word rest,
               Bounds bounds = {});
   void feed(NodeId line, NodeId value) { kernel_.lines[(*this)[line].word].fed = value; }
   /// The value as it was some steps ago; zero before that.

@@ -18,6 +18,8 @@
 #include <optional>
 #include <vector>
 
+#include "base/huge_pages.hpp"
+
 namespace ensue::native {
 
 using NodeId = std::uint32_t;
@@ -26,6 +28,7 @@ using ArrayId = std::uint32_t;
 using LineId = std::uint32_t;
 /// Any value: 0 or 1, an integer, or the bits of a double.
 using Word = std::uint64_t;
+using Words = LongVector<Word>;
 
 inline constexpr std::uint32_t nothing = UINT32_MAX;
 inline constexpr ScopeId root = 0;
@@ -138,11 +141,11 @@ struct Array {
   Rep rep;
   std::uint8_t bytes;  ///< Of one element. Integers are stored as narrow as they allow.
   std::size_t size;
-  std::vector<Word> contents = {};    ///< At the start; the last is repeated. Zeros if empty.
+  Words contents = {};                ///< At the start; the last is repeated. Zeros if empty.
   std::optional<Bounds> bounds = {};  ///< If it never changes.
   std::size_t offset = SIZE_MAX;      ///< In the kernel's memory, if it is used at all.
   /// If it has moved into slices: where each position that the driver knows now lies.
-  std::shared_ptr<const std::vector<std::uint32_t>> places = {};
+  std::shared_ptr<const LongVector<std::uint32_t>> places = {};
 
   std::size_t place(std::size_t position) const { return places ? (*places)[position] : position; }
 };
@@ -151,8 +154,8 @@ struct Line {
   ScopeId scope;
   Rep rep;
   std::size_t delay;
-  std::vector<Word> first;  ///< What it gives in step 0, by position; the last is repeated.
-  Word rest;                ///< What it gives after that, until the first value comes through.
+  Words first;  ///< What it gives in step 0, by position; the last is repeated.
+  Word rest;    ///< What it gives after that, until the first value comes through.
   NodeId fed = nothing;
   std::uint8_t bytes = 8;  ///< Of an integer. One that needs more does not matter.
   bool is_finite = true;   ///< Whether a real in it is, wherever it matters.

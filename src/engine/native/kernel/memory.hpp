@@ -1,9 +1,7 @@
 // The memory on which a kernel works.
 #pragma once
 
-#include <cstdlib>
 #include <cstring>
-#include <memory>
 
 #include "engine/native/kernel/kernel.hpp"
 
@@ -14,12 +12,13 @@ class Memory {
   /// Of a scheduled kernel, as it is at the start of a run. The kernel must outlive it.
   explicit Memory(const Kernel& kernel);
 
-  std::byte* data() { return bytes_.get(); }
+  std::byte* data() { return reinterpret_cast<std::byte*>(vectors_.data()); }
 
   /// Of an array of flags or of full words.
   Word get(ArrayId id, std::size_t position) const {
     const Array& array = kernel_.arrays[id];
-    const std::byte* place = bytes_.get() + array.offset + (array.place(position) * array.bytes);
+    const std::byte* place = reinterpret_cast<const std::byte*>(vectors_.data()) + array.offset +
+                             (array.place(position) * array.bytes);
     if (array.bytes == 1) return static_cast<Word>(*place);
     Word word = 0;
     std::memcpy(&word, place, sizeof word);
@@ -28,8 +27,12 @@ class Memory {
   void set(ArrayId id, std::size_t position, Word word);
 
  private:
+  struct alignas(lanes * sizeof(Word)) Vector {
+    std::array<Word, lanes> words;
+  };
+
   const Kernel& kernel_;
-  std::unique_ptr<std::byte, void (*)(void*)> bytes_;
+  LongVector<Vector> vectors_;
 };
 
 }  // namespace ensue::native

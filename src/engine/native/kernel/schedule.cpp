@@ -159,7 +159,7 @@ class Scheduler {
     line.slots = line.delay + (is_gathered || (kernel_.is_sprawling && is_few(line)) ? 1 : 0);
     const std::size_t size = slot_size(kernel_, line);
     line.array = add_array(line.rep, line.bytes, line.slots * size);
-    std::vector<Word>& contents = kernel_.arrays[line.array].contents;
+    Words& contents = kernel_.arrays[line.array].contents;
     contents = std::move(line.first);
     if (line.delay > 1) {
       contents.resize(size, Word{contents.back()});
@@ -207,7 +207,7 @@ class Scheduler {
     for (ArrayId id = 0; id < kernel_.arrays.size(); ++id) {
       Array& array = kernel_.arrays[id];
       if (array.bounds && !is_read[id]) {
-        array.contents = std::vector<Word>();
+        array.contents = Words();
         continue;
       }
       const std::size_t alignment = array.size == 1 ? sizeof(Word) : cache_line;

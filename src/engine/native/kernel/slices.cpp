@@ -12,12 +12,12 @@ constexpr std::size_t sorting_window = 1024;
 /// A hub pads the other seven rows of its slice. Past this, vectors would gain nothing.
 constexpr std::size_t most_growth = 2;
 
-using Positions = std::vector<std::uint32_t>;
+using Positions = LongVector<std::uint32_t>;
 
 struct Slices {
   Positions rows;  ///< In their new order.
-  std::vector<Word> starts = {};
-  std::vector<Word> ends = {};
+  Words starts = {};
+  Words ends = {};
   std::size_t size = 0;
 };
 
@@ -47,15 +47,15 @@ Slices arrange(std::span<const Word> row_starts) {
 }
 
 // The last of the words stands for all that follow it.
-std::vector<Word> picked(std::span<const Word> words, const Positions& positions) {
-  std::vector<Word> picks(positions.size());
+Words picked(std::span<const Word> words, const Positions& positions) {
+  Words picks(positions.size());
   std::ranges::transform(positions, picks.begin(), [&](std::size_t position) {
     return words[std::min(position, words.size() - 1)];
   });
   return picks;
 }
 
-const std::vector<Word>* fixed_words(const Kernel& kernel, const Node& node) {
+const Words* fixed_words(const Kernel& kernel, const Node& node) {
   if (node.code != Code::load || !kernel.arrays[node.word].bounds) return nullptr;
   return &kernel.arrays[node.word].contents;
 }
@@ -80,7 +80,7 @@ class Slicer {
     const ArrayId ends = builder_.fixed_array(Rep::integer, std::move(slices.ends));
     kernel_.scopes.push_back(
         {sorted_, slices.size, starts, ends, kernel_.scopes[rows].longest_row});
-    std::vector<Word> turns(order_.size());
+    Words turns(order_.size());
     for (std::size_t turn = 0; turn < order_.size(); ++turn) turns[order_[turn]] = turn;
     turn_ = builder_.column(parent_, Rep::integer, std::move(turns));
     row_ = builder_.column(sorted_, Rep::integer, {order_.begin(), order_.end()});
@@ -106,7 +106,7 @@ class Slicer {
   }
 
  private:
-  const std::vector<Word>& row_starts() const {
+  const Words& row_starts() const {
     return kernel_.arrays[kernel_.scopes[rows_].row_starts].contents;
   }
   bool moves(ScopeId scope) const { return scope == rows_ || scope == atoms_; }
@@ -129,7 +129,7 @@ class Slicer {
 
   // Padding stands for an entry of its slice, so that whatever it looks up is there.
   void find_places(const Slices& slices) {
-    const std::vector<Word>& starts = row_starts();
+    const Words& starts = row_starts();
     Positions places(starts.back());
     sources_.resize(slices.size);
     for (std::size_t turn = 0; turn < slices.starts.size(); ++turn) {
@@ -176,7 +176,7 @@ class Slicer {
     if (node.code == Code::position) {
       return builder_.column(sliced_, node.rep, {sources_.begin(), sources_.end()});
     }
-    if (const std::vector<Word>* const words = fixed_words(kernel_, node)) {
+    if (const Words* const words = fixed_words(kernel_, node)) {
       return builder_.column(sliced_, node.rep, picked(*words, sources_));
     }
     if (node.code == Code::load) move_shared(node.word);
@@ -190,8 +190,8 @@ class Slicer {
   }
 
   bool is_own_row(const Node& index) const {
-    const std::vector<Word>* const words = fixed_words(kernel_, index);
-    const std::vector<Word>& starts = row_starts();
+    const Words* const words = fixed_words(kernel_, index);
+    const Words& starts = row_starts();
     for (std::size_t row = 0; words != nullptr && row < order_.size(); ++row) {
       const std::span entries(words->data() + starts[row], words->data() + starts[row + 1]);
       if (std::ranges::count(entries, row) != std::ssize(entries)) return false;
@@ -218,8 +218,8 @@ class Slicer {
   NodeId place_of(NodeId position) {
     const Positions& places = *places_;
     const Node node = builder_[position];
-    if (const std::vector<Word>* const fixed = fixed_words(kernel_, node)) {
-      std::vector<Word> words = *fixed;
+    if (const Words* const fixed = fixed_words(kernel_, node)) {
+      Words words = *fixed;
       for (Word& word : words) word = places[word];
       return builder_.column(node.scope, Rep::integer, std::move(words));
     }

@@ -12,6 +12,10 @@ namespace {
 
 namespace Intrinsic = llvm::Intrinsic;
 
+/// Gathers between the loads of a long array throw the processor's own prefetching off.
+constexpr std::size_t most_unfetched_bytes = std::size_t{1} << 20;
+constexpr std::size_t positions_ahead = 192;
+
 // The operands that are computed along with a node: not the source of a gather, which is in memory.
 llvm::ArrayRef<NodeId> computed_operands(const Node& node) {
   return llvm::ArrayRef(node.operands).drop_front(node.code == Code::gather ? 1 : 0);
@@ -116,6 +120,13 @@ llvm::Value* Emitter::widened(llvm::Value* stored, Rep rep) {
 }
 
 llvm::Value* Emitter::load(ArrayId array, llvm::Value* position) {
+  if (const Array& stored = frame_.kernel.arrays[array];
+      width_ > 1 && stored.bytes > 1 && stored.size * stored.bytes > most_unfetched_bytes) {
+    llvm::Value* const later =
+        ir_.CreateConstGEP1_64(stored_type(array), address(array, position), positions_ahead);
+    ir_.CreateIntrinsic(Intrinsic::prefetch, {ir_.getPtrTy()},
+                        {later, ir_.getInt32(0), ir_.getInt32(3), ir_.getInt32(1)});
+  }
   return widened(ir_.CreateAlignedLoad(wide(stored_type(array)), address(array, position),
                                        alignment_of(array)),
                  frame_.kernel.arrays[array].rep);

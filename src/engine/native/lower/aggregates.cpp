@@ -10,6 +10,20 @@ namespace {
 /// Within a loop, up to this many members are unrolled, so that the loop stays in vectors.
 constexpr std::size_t most_unrolled_in_loop = 8;
 
+bool rises_in_rows(const Column& column, const Candidates& candidates) {
+  if (!column.sort().is_finite()) return false;
+  Places room;
+  const std::span places = column.places(candidates.size, room);
+  std::size_t falls = 0;
+  for (std::size_t i = 1; i < places.size(); ++i) falls += places[i] < places[i - 1] ? 1 : 0;
+  Word before = 0;
+  for (const Word start : candidates.row_starts) {
+    if (std::exchange(before, start) == start || start == places.size()) continue;
+    falls -= places[start] < places[start - 1] ? 1 : 0;
+  }
+  return falls == 0;
+}
+
 }  // namespace
 
 class Aggregate {
@@ -101,7 +115,7 @@ class Aggregate {
     if (has_lanes_ && is_in_loop) mark_breaks(candidates);
     Levels levels(level_);
     levels.enter(loop_, candidates.size, std::move(candidates.columns),
-                 is_in_loop ? std::move(candidates.row_starts) : std::vector<Word>());
+                 is_in_loop ? std::move(candidates.row_starts) : Words());
     add_member(levels, candidates, guard_, 0);
     const NodeId matters = node_.op == Op::forall ? yes : members_[0].condition.value;
     loop_guard_ = algebra_.both(guard_, matters);
@@ -151,6 +165,7 @@ class Aggregate {
       }
       return false;
     };
+    if (!by_lanes && columns.size() == 1 && rises_in_rows(*columns[0], candidates)) return;
     std::vector<std::uint32_t> order(candidates.size);
     std::iota(order.begin(), order.end(), 0);
     for (std::size_t row = 0; row + 1 < candidates.row_starts.size(); ++row) {
@@ -162,7 +177,7 @@ class Aggregate {
   }
 
   void mark_breaks(const Candidates& candidates) {
-    std::vector<Word> breaks(candidates.size, 2);
+    Words breaks(candidates.size, 2);
     for (std::size_t row = 0; row + 1 < candidates.row_starts.size(); ++row) {
       for (Word i = candidates.row_starts[row]; i + 1 < candidates.row_starts[row + 1]; ++i) {
         const std::size_t here = position_of(candidates, i);

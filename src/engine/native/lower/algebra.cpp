@@ -128,7 +128,7 @@ Algebra::Fitted Algebra::position_in(const Lowered& a, const Sort& sort, Span sp
 
   if (a.type == Type::term && sort.type == Type::term && sort.size > few_elements) {
     const auto [lowest, highest] = std::ranges::minmax(sort.elements, {}, &Value::as_term);
-    std::vector<Word> table(highest.as_term() - lowest.as_term() + 1, ~Word{0});
+    Words table(highest.as_term() - lowest.as_term() + 1, ~Word{0});
     for (std::size_t i = 0; i < sort.size; ++i) table[sort[i].as_term() - lowest.as_term()] = i;
     const Fitted offset = offset_in({a.value, yes}, lowest.as_term(), table.size());
     const ScopeId scope = loop(table.size());

@@ -171,7 +171,7 @@ NodeId Algebra::looked_up(absl::FunctionRef<double(double, double)> costly, Node
   const auto first = static_cast<std::int64_t>(lowest);
   const auto size = static_cast<std::int64_t>(highest) - first + 1;
   // Bounds hold only where the value matters. A mask keeps the others within the table.
-  std::vector<Word> table(std::bit_ceil(static_cast<std::size_t>(size)));
+  Words table(std::bit_ceil(static_cast<std::size_t>(size)));
   for (std::int64_t i = 0; i < std::ssize(table); ++i) {
     const auto other = std::bit_cast<double>(*fixed);
     const auto whole = static_cast<double>(first + std::min(i, size - 1));

@@ -1,6 +1,7 @@
 #include "engine/native/lower/batches.hpp"
 
 #include <numeric>
+#include <ranges>
 
 #include "base/limits.hpp"
 
@@ -26,29 +27,15 @@ class Batcher {
         visit_(visit) {}
 
   void run(bool needs_lines) {
-    if (is_one_to_one()) return visit_loop(candidates_.columns, yes);
-    std::vector<Aim> aims = aims_of(expressions_, candidates_, effect_,
-                                    [&](Values arguments) { return layout_.position(arguments); });
-    if (!std::ranges::is_sorted(aims, {}, &Aim::target))
-      std::ranges::stable_sort(aims, {}, &Aim::target);
-    // Row 0 has those that set no atom.
-    starts_.assign(layout_.size() + 2, 0);
-    for (const Aim& aim : aims) {
-      ++starts_[std::max<std::int64_t>(aim.target + 1, 0) + 1];
-      instances_.push_back(aim.instance);
+    Aims aims = aims_of(expressions_, candidates_, effect_);
+    aims.targets = layout_.positions(std::move(aims.targets));
+    if (expressions_.is_unrolled(layout_) || aims.targets.size() <= few_instances) {
+      return visit_each_atom(aims);
     }
-    const std::size_t layers =
-        *std::max_element(starts_.begin() + 1 + (layout_.size() > 0 ? 1 : 0), starts_.end());
-    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-
+    if (is_one_to_one(aims)) return visit_loop(candidates_.columns, yes);
+    const std::size_t layers = group_by_atom(aims);
     visit_group(std::span(instances_).first(starts_[1]), none, algebra_.integer(Layout::outside));
-    if (expressions_.is_unrolled(layout_) || aims.size() <= few_instances) {
-      for (std::size_t atom = 0; atom < layout_.size(); ++atom) {
-        if (row(atom).empty()) continue;
-        visit_group(row(atom), scope_ == root ? atom : 0,
-                    algebra_.integer(static_cast<std::int64_t>(atom)));
-      }
-    } else if (layers <= (needs_lines ? most_layers : few_layers)) {
+    if (layers <= (needs_lines ? most_layers : few_layers)) {
       for (std::size_t layer = 0; layer < layers; ++layer) visit_layer(layer);
     } else if (needs_lines) {
       throw Obstacle{effect_.span, "it times many instances for each of many atoms"};
@@ -58,12 +45,37 @@ class Batcher {
   }
 
  private:
-  bool is_one_to_one() const {
-    if (expressions_.is_unrolled(layout_) || candidates_.columns.size() != 1) return false;
-    const Column& column = candidates_.columns[0];
-    if (!column.is_whole() || !follows(layout_, column.sort())) return false;
-    const Expr& argument = expressions_.model[effect_.arguments[0]];
-    return argument.op == Op::variable && argument.ref == column.variable;
+  // Row 0 has the instances that set no atom.
+  static std::size_t row_of(Word target) { return Layout::is_position(target) ? target + 1 : 0; }
+
+  bool is_one_to_one(const Aims& aims) const {
+    return aims.each == 1 &&
+           std::ranges::equal(aims.targets, std::views::iota(Word{0}, Word{layout_.size()}));
+  }
+
+  void visit_each_atom(const Aims& aims) {
+    std::map<std::size_t, std::vector<std::uint32_t>> rows;
+    for (std::size_t i = 0; i < aims.targets.size(); ++i) {
+      rows[row_of(aims.targets[i])].push_back(i / aims.each);
+    }
+    for (const auto& [row, instances] : rows) {
+      const auto atom = static_cast<std::int64_t>(row) - 1;
+      const std::size_t slot = atom < 0 ? none : scope_ == root ? row - 1 : 0;
+      visit_group(instances, slot, algebra_.integer(atom < 0 ? Layout::outside : atom));
+    }
+  }
+
+  // Gives the most instances that any atom has.
+  std::size_t group_by_atom(const Aims& aims) {
+    starts_.assign(layout_.size() + 2, 0);
+    for (const Word target : aims.targets) ++starts_[row_of(target)];
+    const std::size_t most = *std::max_element(starts_.begin() + 1, starts_.end());
+    std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+    instances_.resize(aims.targets.size());
+    for (std::size_t i = aims.targets.size(); i-- > 0;) {
+      instances_[--starts_[row_of(aims.targets[i])]] = i / aims.each;
+    }
+    return most;
   }
 
   std::span<const std::uint32_t> row(std::size_t atom) const {
@@ -80,7 +92,7 @@ class Batcher {
   // For each atom one of its instances, and where it has no such, any instance at all.
   std::vector<std::uint32_t> one_each(std::size_t layer, NodeId& mask) {
     std::vector<std::uint32_t> chosen(layout_.size(), instances_.back());
-    std::vector<Word> has_one(layout_.size());
+    Words has_one(layout_.size());
     for (std::size_t atom = 0; atom < layout_.size(); ++atom) {
       if (row(atom).size() <= layer) continue;
       chosen[atom] = row(atom)[layer];
@@ -135,7 +147,7 @@ class Batcher {
           .push_back(column.picked(is_determined ? std::span(firsts)
                                                  : std::span(instances_).subspan(starts_[1])));
     }
-    std::vector<Word> row_starts(starts_.begin() + 1, starts_.end());
+    Words row_starts(starts_.begin() + 1, starts_.end());
     for (Word& start : row_starts) start -= starts_[1];
     const ScopeId rows = algebra_.loop(scope_, row_starts);
     Levels levels(expressions_.top);
@@ -152,7 +164,7 @@ class Batcher {
   ScopeId scope_;
   absl::FunctionRef<void(const Batch&)> visit_;
   std::vector<std::uint32_t> instances_;  ///< By atom.
-  std::vector<Word> starts_;
+  Words starts_;
 };
 
 }  // namespace
@@ -167,8 +179,7 @@ bool are_changing(Expressions& expressions, std::span<const ExprId> arguments) {
   });
 }
 
-std::vector<Aim> aims_of(Expressions& expressions, const Candidates& candidates,
-                         const Effect& effect, absl::FunctionRef<std::int64_t(Values)> locate) {
+Aims aims_of(Expressions& expressions, const Candidates& candidates, const Effect& effect) {
   World& world = expressions.world;
   const Model& model = expressions.model;
   std::vector<std::size_t> fixed;
@@ -185,19 +196,28 @@ std::vector<Aim> aims_of(Expressions& expressions, const Candidates& candidates,
   if (options > limits::atoms || options * candidates.size > limits::atoms) {
     throw Obstacle{effect.span, "its instances might set too many atoms"};
   }
-  std::vector<Aim> aims;
-  aims.reserve(options * candidates.size);
+  const Layout& layout = *expressions.layouts[effect.state];
+  if (changing.empty() && are_plain(model, effect.arguments, layout)) {
+    Places room;
+    return {1, layout.ranks_of([&](std::size_t i) {
+              const VariableId variable = model[effect.arguments[i]].ref;
+              return std::ranges::find(candidates.columns, variable, &Column::variable)
+                  ->places(candidates.size, room);
+            })};
+  }
+  Aims aims{std::max<std::size_t>(options, 1), {}};
+  aims.targets.reserve(aims.each * candidates.size);
   Tuple arguments(effect.arguments.size());
   for (std::uint32_t instance = 0; instance < candidates.size; ++instance) {
     for (const Column& column : candidates.columns) world[column.variable] = column[instance];
     for (const std::size_t i : fixed) arguments[i] = world.argument(effect.arguments[i]);
-    if (options == 0) aims.push_back({Layout::outside, instance});
+    if (options == 0) aims.targets.push_back(static_cast<Word>(Layout::outside));
     for (std::size_t option = 0; option < options; ++option) {
       if (!changing.empty()) {
         const std::vector<Value> tuple = model.sorts.tuple(sorts, option);
         for (std::size_t i = 0; i < changing.size(); ++i) arguments[changing[i]] = tuple[i];
       }
-      aims.push_back({locate(arguments), instance});
+      aims.targets.push_back(layout.rank(arguments));
     }
   }
   return aims;

@@ -6,10 +6,10 @@
 
 namespace ensue::native {
 
-/// An instance, and an atom that it may set.
-struct Aim {
-  std::int64_t target;  ///< A position or a rank; negative if the arguments name no atom.
-  std::uint32_t instance;
+/// The atoms that instances may set, instance by instance.
+struct Aims {
+  std::size_t each;  ///< How many one instance has.
+  Words targets;     ///< Their ranks, or Layout::outside.
 };
 
 /// Instances that are lowered together.
@@ -24,9 +24,8 @@ struct Batch {
 /// Whether the run decides which atom these arguments name.
 bool are_changing(Expressions& expressions, std::span<const ExprId> arguments);
 
-/// `locate` turns arguments into a target. An argument that changes may be any of its sort.
-std::vector<Aim> aims_of(Expressions& expressions, const Candidates& candidates,
-                         const Effect& effect, absl::FunctionRef<std::int64_t(Values)> locate);
+/// An argument that changes may be any of its sort.
+Aims aims_of(Expressions& expressions, const Candidates& candidates, const Effect& effect);
 
 /// Lines cannot lie in rows, so there are none if `needs_lines`.
 void for_each_batch(Expressions& expressions, const Candidates& candidates, const Effect& effect,

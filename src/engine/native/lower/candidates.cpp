@@ -58,6 +58,19 @@ bool is_plain_pattern(const Model& model, ExprId id) {
           }));
 }
 
+void take_columns(Candidates& candidates, Listing listing) {
+  for (Column& column : candidates.columns) {
+    if (column.variable != listing.carrier) {
+      column = {column.variable, column.sort(), std::move(listing.places.at(column.variable))};
+      continue;
+    }
+    for (const Value value : listing.values) column.add(value);
+  }
+  candidates.size = listing.size;
+  candidates.row_starts = std::move(listing.row_starts);
+  if (listing.is_doubtful) candidates.proved.clear();
+}
+
 }  // namespace
 
 void Candidates::keep(std::span<const std::uint32_t> order) {
@@ -117,12 +130,14 @@ const Expr* Finder::sparse_atom(std::span<const Literal> literals, const Variabl
 
 std::optional<Candidates> Finder::all(const Question& question, std::size_t most) const {
   Candidates found;
+  std::vector<VariableId> listed;
   std::vector<SortId> sorts;
   for (const VariableId variable : question.variables) {
     if (world_.plan().carried[variable]) {
       found.carried.push_back(variable);
     } else {
       found.columns.emplace_back(variable, model_.sort_of(variable));
+      listed.push_back(variable);
       sorts.push_back(model_.variables[variable].sort);
     }
   }
@@ -133,11 +148,27 @@ std::optional<Candidates> Finder::all(const Question& question, std::size_t most
     found.columns[0] = Column::whole(found.columns[0].variable, model_.sorts[sorts[0]]);
     return found;
   }
-  for (std::size_t position = 0; position < found.size; ++position) {
-    const std::vector<Value> tuple = model_.sorts.tuple(sorts, position);
-    for (std::size_t i = 0; i < tuple.size(); ++i) found.columns[i].add(tuple[i]);
-  }
+  take_columns(found, list_combinations(model_, listed));
   return found;
+}
+
+// The literals and the atom may have one variable from around them, whose values are the keys.
+std::optional<Listing> Finder::list(std::span<const Literal> literals, const Expr* atom,
+                                    const VariableSet& own, const Level& outer) {
+  VariableSet around = atom == nullptr ? VariableSet() : traits_.free_in(arguments_of(*atom));
+  for (const Literal& literal : literals) around.add(traits_[literal.formula].free);
+  around = around.without(own);
+  if (around.size() > 1 || (around.empty() && outer.size != 1)) return std::nullopt;
+  std::optional<Keys> keys;
+  for (const VariableId variable : around) {
+    if (!model_.sort_of(variable).is_finite() || outer.scope == root) return std::nullopt;
+    Places room;
+    const std::span places = outer.places_of(variable, room);
+    keys.emplace(Keys{variable, {places.begin(), places.end()}});
+  }
+  std::optional<Held> held;
+  if (atom != nullptr) held.emplace(Held{*atom, *layouts_[atom->ref]});
+  return list_bindings(world_, literals, own, keys ? &*keys : nullptr, held ? &*held : nullptr);
 }
 
 Candidates Finder::find(const Question& question, const Level& outer) {
@@ -147,8 +178,12 @@ Candidates Finder::find(const Question& question, const Level& outer) {
   const Expr* const atom = sparse_atom(literals, own, changing);
   std::erase_if(literals,
                 [&](const Literal& literal) { return !is_fixed(literal.formula, changing); });
-  if (literals.empty() && atom == nullptr && outer.scope == root) {
-    if (std::optional<Candidates> everything = all(question, limits::atoms)) return *everything;
+  const auto is_idle = [&](const Literal& literal) { return only_declares(model_, literal); };
+  if (std::ranges::all_of(literals, is_idle) && atom == nullptr && outer.scope == root) {
+    if (std::optional<Candidates> everything = all(question, limits::atoms)) {
+      everything->proved = std::move(literals);
+      return std::move(*everything);
+    }
   }
 
   Candidates found{.proved = literals};
@@ -158,6 +193,10 @@ Candidates Finder::find(const Question& question, const Level& outer) {
     } else {
       found.carried.push_back(variable);
     }
+  }
+  if (std::optional<Listing> listing = list(literals, atom, own, outer)) {
+    take_columns(found, std::move(*listing));
+    return found;
   }
   const VariableSet around = traits_[question.formula.formula].free.without(own).without(changing);
   VariableSet bound = around;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "engine/native/lower/traits.hpp"
-#include "engine/world/layout.hpp"
+#include "engine/world/listing.hpp"
 
 namespace ensue::native {
 
@@ -24,7 +24,7 @@ struct Candidates {
   std::vector<Column> columns;  ///< In the order of the variables.
   std::size_t size = 0;
   /// Where the candidates of each position of the level around them begin, and the last ones end.
-  std::vector<Word> row_starts = {0};
+  Words row_starts = {0};
   std::vector<VariableId> carried = {};  ///< The variables that are left to the run.
   std::vector<Literal> proved = {};      ///< What holds for all candidates.
 
@@ -53,6 +53,8 @@ class Finder {
                                  const Level& outer);
   const Expr* sparse_atom(std::span<const Literal> literals, const VariableSet& own,
                           const VariableSet& changing) const;
+  std::optional<Listing> list(std::span<const Literal> literals, const Expr* atom,
+                              const VariableSet& own, const Level& outer);
 
   World& world_;
   const Model& model_;

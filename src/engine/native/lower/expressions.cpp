@@ -45,10 +45,7 @@ Lowered Expressions::lower(ExprId id, Level& level, NodeId guard) {
   if (algebra.kernel().nodes.size() > most_nodes)
     throw Obstacle{node.span, "the model is too long"};
   const std::size_t before = guarded_;
-  const Lowered result = traits.is_fixed(id, home)
-                             ? tabulate(home, traits[id].free, node.type, node.span,
-                                        [&] { return world.evaluate(id); })
-                             : compute(id, home, guard);
+  const Lowered result = traits.is_fixed(id, home) ? fixed(id, home) : compute(id, home, guard);
   home.memos.insert_or_assign(id, Level::Memo{result, guarded_ == before ? yes : guard});
   return result;
 }
@@ -56,7 +53,7 @@ Lowered Expressions::lower(ExprId id, Level& level, NodeId guard) {
 Lowered Expressions::tabulate(const Level& level, const VariableSet& variables, Type type,
                               Span span, absl::FunctionRef<Value()> value_at) {
   const bool is_inferred = type == Type::any;
-  std::vector<Word> words;
+  Words words;
   words.reserve(level.size);
   std::vector<std::pair<std::size_t, Kind>> gaps;
   level.each(world, variables, [&] {
@@ -72,7 +69,7 @@ Lowered Expressions::tabulate(const Level& level, const VariableSet& variables, 
   if (type == Type::any) type = Type::integer;
   const auto flags = [&](Kind kind) {
     if (gaps.empty()) return no;
-    std::vector<Word> set(words.size());
+    Words set(words.size());
     for (const auto& [position, found] : gaps) set[position] = found == kind ? 1 : 0;
     return algebra.column(level.scope, Rep::flag, std::move(set));
   };

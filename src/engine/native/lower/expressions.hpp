@@ -64,6 +64,7 @@ class Expressions {
   Lowered draw(const Expr& node, Level& level, NodeId guard);
   Lowered typed_as(const Expr& node, Lowered value);
 
+  Lowered fixed(ExprId id, const Level& level);
   Lowered read(const Expr& node, Level& level, NodeId guard);
   /// What the atom holds, and apart from that the flags of its arguments.
   std::pair<Lowered, Lowered> look_up(const Expr& node, Level& level, NodeId guard);

@@ -69,17 +69,11 @@ bool grow_layouts(Expressions& expressions, const Rule& rule) {
     Layout& layout = *expressions.layouts[effect.state];
     if (!layout.is_sparse() || sets_what_it_finds(expressions.model, rule, effect)) continue;
     if (!candidates) candidates = expressions.finder.find(question_of(rule), expressions.top);
-    const auto locate = [&](Values arguments) {
-      return layout.position(arguments) == Layout::unheld ? layout.rank(arguments)
-                                                          : Layout::outside;
-    };
-    std::vector<std::uint64_t> ranks;
-    for (const Aim aim : aims_of(expressions, *candidates, effect, locate)) {
-      if (aim.target >= 0) ranks.push_back(aim.target);
-    }
-    if (ranks.empty()) continue;
+    Words ranks = aims_of(expressions, *candidates, effect).targets;
+    std::erase_if(ranks, std::not_fn(Layout::is_position));
+    if (std::ranges::all_of(layout.positions(ranks), Layout::is_position)) continue;
     ranks.insert(ranks.end(), layout.ranks().begin(), layout.ranks().end());
-    layout.hold_only(ranks);
+    layout.hold_only(std::move(ranks));
     has_grown = true;
   }
   return has_grown;
@@ -97,18 +91,22 @@ void choose_layouts(Expressions& expressions, const Timetable& timetable) {
     if (!is_sparse[state]) continue;
     expressions.layouts[state].emplace(model, state, leading_argument(model, state));
   }
-  std::vector<std::vector<std::uint64_t>> ranks(model.states.size());
+  std::vector<Ranks> ranks(model.states.size());
   for (const Input& input : timetable.inputs) {
     for (const auto& [atom, value] : input.assignments) {
       if (!is_sparse[atom.state]) continue;
       const Values arguments = expressions.world.relation(atom.state).rows()[atom.row];
       ranks[atom.state].push_back(expressions.layouts[atom.state]->rank(arguments));
     }
+    for (const AtomList& atoms : input.lists) {
+      if (is_sparse[atoms.state])
+        append(ranks[atoms.state], expressions.layouts[atoms.state]->ranks_of(atoms));
+    }
   }
   for (StateId state = 0; state < model.states.size(); ++state) {
     std::optional<Layout>& layout = expressions.layouts[state];
     if (is_sparse[state]) {
-      layout->hold_only(ranks[state]);
+      layout->hold_only(std::move(ranks[state]));
     } else if (layout && layout->size() > limits::atoms) {
       throw Obstacle{model.states[state].span,
                      fmt::format("`{}` might have too many atoms", model.name_of(state))};

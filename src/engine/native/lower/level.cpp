@@ -15,6 +15,13 @@ bool Column::is_uniform() const {
          std::ranges::adjacent_find(values_, std::not_equal_to()) == values_.end();
 }
 
+std::span<const std::uint32_t> Column::places(std::size_t size, Places& room) const {
+  if (places_.size() == size) return places_;
+  room.resize(size);
+  for (std::size_t position = 0; position < size; ++position) room[position] = place(position);
+  return room;
+}
+
 Column Column::picked(std::span<const std::uint32_t> positions) const {
   Column picks(variable, *sort_);
   if (sort_->is_finite()) picks.places_.reserve(positions.size());
@@ -44,19 +51,22 @@ Level& Level::owner(const VariableSet& variables, const Level* last) {
   return outer->owner(variables, last);
 }
 
-std::vector<Word> Level::places_of(VariableId variable) const {
-  std::vector<Word> found(size);
+std::span<const std::uint32_t> Level::places_of(VariableId variable, Places& room) const {
   const auto own = std::ranges::find(columns, variable, &Column::variable);
-  if (own != columns.end()) {
-    for (std::size_t i = 0; i < size; ++i) found[i] = own->place(i);
-    return found;
-  }
-  const std::vector<Word> around = outer->places_of(variable);
-  if (row_starts.empty()) return around.size() == size ? around : std::vector(size, around[0]);
-  for (std::size_t row = 0; row < around.size(); ++row) {
+  if (own != columns.end()) return own->places(size, room);
+  const std::span around = outer->places_of(variable, room);
+  if (row_starts.empty() && around.size() == size) return around;
+  Places found(size, row_starts.empty() ? around[0] : 0);
+  for (std::size_t row = 0; row + 1 < row_starts.size(); ++row) {
     std::fill(found.data() + row_starts[row], found.data() + row_starts[row + 1], around[row]);
   }
-  return found;
+  return room = std::move(found);
+}
+
+Words Level::ranks_in(const Layout& layout, const Model& model,
+                      std::span<const ExprId> arguments) const {
+  Places room;
+  return layout.ranks_of([&](std::size_t i) { return places_of(model[arguments[i]].ref, room); });
 }
 
 void Level::each(World& world, const VariableSet& variables,
@@ -82,8 +92,7 @@ void Level::each(World& world, const VariableSet& variables,
 
 Levels::Levels(Level& outer) { levels_.push_back({&outer, outer.scope, outer.size}); }
 
-void Levels::enter(ScopeId scope, std::size_t size, std::vector<Column> columns,
-                   std::vector<Word> row_starts) {
+void Levels::enter(ScopeId scope, std::size_t size, std::vector<Column> columns, Words row_starts) {
   std::erase_if(columns, [&](const Column& column) {
     if (column.is_uniform()) bind(column, 0);
     return column.is_uniform();

@@ -15,15 +15,12 @@
 
 namespace ensue::native {
 
-inline bool have_same_order(const Sort& a, const Sort& b) {
-  return &a == &b ||
-         (a.shape == b.shape && a.first == b.first && a.size == b.size && a.elements == b.elements);
-}
-
 /// What a variable is at each position of a loop. If there is one value, it stands for all.
 class Column {
  public:
   Column(VariableId bound, const Sort& sort) : variable(bound), sort_(&sort) {}
+  Column(VariableId bound, const Sort& sort, Places places)
+      : variable(bound), sort_(&sort), places_(std::move(places)) {}
   /// Each element of a finite sort, in order.
   static Column whole(VariableId bound, const Sort& sort);
 
@@ -41,6 +38,8 @@ class Column {
     return sort_->is_finite() ? (*sort_)[place(position)]
                               : values_[values_.size() == 1 ? 0 : position];
   }
+  /// All of them, for so many positions. `room` is used if they are not at hand.
+  std::span<const std::uint32_t> places(std::size_t size, Places& room) const;
 
   void add_place(std::uint32_t place) { places_.push_back(place); }
   void add(Value value) {
@@ -51,7 +50,7 @@ class Column {
  private:
   const Sort* sort_;
   bool is_whole_ = false;
-  std::vector<std::uint32_t> places_;
+  Places places_;
   std::vector<Value> values_;  ///< Of an infinite sort.
 };
 
@@ -66,7 +65,7 @@ struct Level {
   Level* outer = nullptr;
   ScopeId scope = root;
   std::size_t size = 1;
-  std::vector<Word> row_starts = {};  ///< If it walks the rows of the loop around it.
+  Words row_starts = {};  ///< If it walks the rows of the loop around it.
   std::vector<Column> columns = {};
   absl::flat_hash_map<VariableId, Lowered> carried = {};
   absl::flat_hash_map<ExprId, Memo> memos = {};
@@ -79,7 +78,9 @@ struct Level {
   /// The innermost level that binds one of the variables; failing that `last`, or the outermost.
   Level& owner(const VariableSet& variables, const Level* last = nullptr);
   /// The places of a variable in its finite sort, at each position of this level.
-  std::vector<Word> places_of(VariableId variable) const;
+  std::span<const std::uint32_t> places_of(VariableId variable, Places& room) const;
+  /// Of the atoms that `are_plain` arguments name, if each has a column.
+  Words ranks_in(const Layout& layout, const Model& model, std::span<const ExprId> arguments) const;
   /// Calls `visit` for each position, with these variables bound in the world.
   void each(World& world, const VariableSet& variables, absl::FunctionRef<void()> visit) const;
 };
@@ -99,8 +100,7 @@ class Levels {
     first().columns.push_back(column.picked({&position, 1}));
   }
   /// Goes into a loop, in which each column has a value for each position.
-  void enter(ScopeId scope, std::size_t size, std::vector<Column> columns,
-             std::vector<Word> row_starts = {});
+  void enter(ScopeId scope, std::size_t size, std::vector<Column> columns, Words row_starts = {});
 
  private:
   std::deque<Level> levels_;

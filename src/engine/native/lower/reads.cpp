@@ -1,5 +1,6 @@
 // Reading atoms, and binding the variables that they carry.
 #include "engine/native/lower/expressions.hpp"
+#include "engine/world/listing.hpp"
 
 namespace ensue::native {
 namespace {
@@ -18,7 +19,6 @@ Lowered Expressions::place(StateId state, std::span<const ExprId> arguments, Lev
     const VariableSet variables = traits.free_in(arguments);
     Level& home = level.owner(variables);
     std::vector<std::uint32_t> key = sorts;
-    bool are_places = true;
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       const Expr& argument = model[arguments[i]];
       const Column* const column =
@@ -28,22 +28,13 @@ Lowered Expressions::place(StateId state, std::span<const ExprId> arguments, Lev
       }
       key.insert(key.end(), {column != nullptr ? argument.ref : none,
                              column != nullptr ? none : arguments[i]});
-      are_places =
-          are_places && column != nullptr && have_same_order(column->sort(), *layout.sorts()[i]);
     }
     if (layout.is_sparse() || layout.argument(0) != 0) key.push_back(state);
     if (const auto known = home.places.find(key); known != home.places.end()) return known->second;
-    if (are_places && !arguments.empty()) {
-      std::vector<Word> ranks = home.places_of(model[arguments[layout.argument(0)]].ref);
-      for (std::size_t turn = 1; turn < arguments.size(); ++turn) {
-        const std::size_t i = layout.argument(turn);
-        const std::size_t size = layout.sorts()[i]->size;
-        std::ranges::transform(ranks, home.places_of(model[arguments[i]].ref), ranks.begin(),
-                               [&](Word rank, Word place) { return (rank * size) + place; });
-      }
-      for (Word& rank : ranks) rank = layout.position(static_cast<std::int64_t>(rank));
+    if (are_plain(model, arguments, layout)) {
+      Words positions = layout.positions(home.ranks_in(layout, model, arguments));
       return home.places[key] = {Type::integer,
-                                 algebra.column(home.scope, Rep::integer, std::move(ranks))};
+                                 algebra.column(home.scope, Rep::integer, std::move(positions))};
     }
     Tuple values;
     return home.places[key] = tabulate(home, variables, Type::integer, {}, [&] {
@@ -119,6 +110,26 @@ Lowered Expressions::atom(StateId state, Values arguments) {
   const Value value =
       is_constant ? world.relation(state).read(arguments) : model.fallback(state, arguments);
   return algebra.known(value, type_of_value(value));
+}
+
+Lowered Expressions::fixed(ExprId id, const Level& level) {
+  const Expr& node = model[id];
+  const bool is_atom = node.op == Op::holds || node.op == Op::value_of;
+  const FixedFacts* const facts = is_atom ? world.relation(node.ref).fixed_facts() : nullptr;
+  if (facts == nullptr || !are_plain(model, node.operands, facts->layout())) {
+    return tabulate(level, traits[id].free, node.type, node.span,
+                    [&] { return world.evaluate(id); });
+  }
+  const Layout& layout = facts->layout();
+  const Words positions = layout.positions(level.ranks_in(layout, model, node.operands));
+  const Value fallback = model.states[node.ref].fallback;
+  auto position = positions.begin();
+  return tabulate(level, {}, node.type, node.span, [&] {
+    const Word found = *position++;
+    const Value value = Layout::is_position(found) ? facts->value(found) : fallback;
+    return node.op == Op::value_of && !value.is_definite() ? Value::absent(id)
+                                                           : typed(value, node.type);
+  });
 }
 
 void Expressions::hold_facts(StateId state, Span span) {

@@ -26,10 +26,18 @@ Bounds bounds_of_values(const Model& model, const State& state) {
     return {static_cast<double>(sort.first),
             static_cast<double>(sort.first) + static_cast<double>(sort.size)};
   }
-  std::vector<Word> words;
+  Words words;
   words.reserve(sort.elements.size());
   for (const Value element : sort.elements) words.push_back(word_of(element, state.type));
   return bounds_of_words(rep_of(state.type), words);
+}
+
+// As a line takes them.
+template <class Number>
+Words shortened(LongVector<Number> firsts, Word otherwise) {
+  if (firsts.empty()) return {otherwise};
+  if (std::ranges::count(firsts, firsts[0]) == std::ssize(firsts)) return {firsts[0]};
+  return {firsts.begin(), firsts.end()};
 }
 
 bool is_initial(const Feed& feed) { return feed.from == 0 && feed.to == 1 && feed.period == 0; }
@@ -65,44 +73,35 @@ void States::give(StateId state, std::size_t slot, Claim claim) {
   slots_[state][slot].given.push_back(claim);
 }
 
+template <class Visit>
+void States::for_each_atom(const Input& input, const Visit& visit) {
+  const auto visit_at = [&](StateId state, std::size_t place, Value value) {
+    const bool is_unrolled = expressions_.is_unrolled(*expressions_.layouts[state]);
+    visit(state, slots_[state][is_unrolled ? place : 0], is_unrolled ? 0 : place, value);
+  };
+  for (const auto& [atom, value] : input.assignments) {
+    const Values arguments = expressions_.world.relation(atom.state).rows()[atom.row];
+    visit_at(atom.state, expressions_.layouts[atom.state]->position(arguments), value);
+  }
+  for (const AtomList& atoms : input.lists) {
+    const Layout& layout = *expressions_.layouts[atoms.state];
+    const Words places = layout.positions(layout.ranks_of(atoms));
+    for (std::size_t i = 0; i < places.size(); ++i)
+      visit_at(atoms.state, places[i], atoms.value(i));
+  }
+}
+
 void States::open(std::span<const Input* const> inputs, const Clock& clock) {
   for (const Input* const input : inputs) {
     if (is_initial(feed_of(*input, clock))) continue;
-    for (const Assignment& assignment : input->assignments) slot_of(assignment).is_direct = false;
+    for_each_atom(*input, [](StateId, Slot& slot, std::size_t, Value) { slot.is_direct = false; });
   }
-  std::map<const Slot*, std::vector<Assignment>> initial;
-  for (const Input* const next : inputs) {
-    const Input& input = *next;
-    const Feed feed = feed_of(input, clock);
-    add_input(input, feed);
-    for (std::size_t i = 0; is_initial(feed) && i < input.assignments.size(); ++i) {
-      const Slot& slot = slot_of(input.assignments[i]);
-      if (slot.is_direct) initial[&slot].push_back(input.assignments[i]);
-    }
-  }
+  for (const Input* const input : inputs) add_input(*input, feed_of(*input, clock));
   for (StateId state = 0; state < slots_.size(); ++state) {
     for (std::size_t number = 0; number < slots_[state].size(); ++number) {
-      const Slot& slot = slots_[state][number];
-      slot.is_direct ? open_direct(state, number, initial[&slot]) : open_merged(state, number);
+      slots_[state][number].is_direct ? open_direct(state, number) : open_merged(state, number);
     }
   }
-}
-
-std::size_t States::place_of(const Assignment& assignment) const {
-  const auto [state, row] = assignment.atom;
-  return expressions_.layouts[state]->position(expressions_.world.relation(state).rows()[row]);
-}
-
-States::Slot& States::slot_of(const Assignment& assignment) {
-  const StateId state = assignment.atom.state;
-  return slots_[state]
-               [expressions_.is_unrolled(*expressions_.layouts[state]) ? place_of(assignment) : 0];
-}
-
-std::size_t States::position_of(const Assignment& assignment) const {
-  return expressions_.is_unrolled(*expressions_.layouts[assignment.atom.state])
-             ? 0
-             : place_of(assignment);
 }
 
 NodeId States::is_active(const Feed& feed) {
@@ -121,18 +120,27 @@ NodeId States::is_active(const Feed& feed) {
 }
 
 void States::add_input(const Input& input, Feed feed) {
-  const bool is_fast = feed.period == 0 ? feed.from <= 0 && feed.to >= algebra_.kernel().steps
-                                        : feed.period <= longest_counted_period &&
-                                              input.assignments.size() <= most_counted_assignments;
+  const bool is_fast = feed.period == 0
+                           ? feed.from <= 0 && feed.to >= algebra_.kernel().steps
+                           : feed.period <= longest_counted_period && input.lists.empty() &&
+                                 input.assignments.size() <= most_counted_assignments;
   const NodeId is_on = is_fast ? is_active(feed) : nothing;
-  for (const Assignment& assignment : input.assignments) {
-    Slot& slot = slot_of(assignment);
-    if (slot.is_direct) continue;
-    const State& state = model_.states[assignment.atom.state];
-    const Layout& layout = *expressions_.layouts[assignment.atom.state];
+  for_each_atom(input, [&](StateId id, Slot& slot, std::size_t position, Value value) {
+    const State& state = model_.states[id];
+    const Layout& layout = *expressions_.layouts[id];
+    const Word word = word_of(value, state.type);
+    if (slot.is_direct) {
+      if (slot.is_set.empty()) {
+        slot.is_set.resize(expressions_.is_unrolled(layout) ? 1 : layout.size());
+        slot.firsts.resize(slot.is_set.size(), word_of(state.fallback, state.type));
+      }
+      if (std::exchange(slot.is_set[position], 1) == 1 && slot.firsts[position] != word) fail(yes);
+      slot.firsts[position] = word;
+      return;
+    }
     if (is_fast && expressions_.is_unrolled(layout)) {
-      slot.given.push_back({is_on, algebra_.known(assignment.value, state.type).value});
-      continue;
+      slot.given.push_back({is_on, algebra_.known(value, state.type).value});
+      return;
     }
     if (slot.socket == nothing) {
       const ScopeId scope = expressions_.scope_of(layout);
@@ -141,9 +149,8 @@ void States::add_input(const Input& input, Feed feed) {
           {algebra_.array(scope, Rep::flag), algebra_.array(scope, rep_of(state.type)),
            algebra_.kernel().scopes[scope].size, word_of(state.fallback, state.type), false});
     }
-    feed.plugs.push_back({slot.socket, static_cast<std::uint32_t>(position_of(assignment)),
-                          word_of(assignment.value, state.type)});
-  }
+    feed.plugs.push_back({slot.socket, static_cast<std::uint32_t>(position), word});
+  });
   if (!feed.plugs.empty()) blueprint_.feeds.push_back(std::move(feed));
 }
 
@@ -172,19 +179,12 @@ void States::set_cell(StateId state, std::size_t number, Claim held) {
       {.type = type, .value = nothing, .unknown = algebra_.flip(held.on)}, {type, held.value});
 }
 
-void States::open_direct(StateId state, std::size_t number, std::span<const Assignment> initial) {
+void States::open_direct(StateId state, std::size_t number) {
   const State& declared = model_.states[state];
   const ScopeId scope = expressions_.scope_of(*expressions_.layouts[state]);
   const Word idle = word_of(declared.fallback, declared.type);
-  const std::size_t size = initial.empty() ? 1 : algebra_.kernel().scopes[scope].size;
-  std::vector<Word> is_set(size);
-  std::vector<Word> values(size, idle);
-  for (const Assignment& assignment : initial) {
-    const std::size_t position = position_of(assignment);
-    const Word word = word_of(assignment.value, declared.type);
-    if (std::exchange(is_set[position], 1) == 1 && values[position] != word) fail(yes);
-    values[position] = word;
-  }
+  Words is_set = shortened(std::move(slots_[state][number].is_set), 0);
+  Words values = shortened(std::move(slots_[state][number].firsts), idle);
   auto& deliveries = slots_[state][number].deliveries;
   auto& [delay, delivery] =
       *deliveries.try_emplace(deliveries.empty() ? 1 : deliveries.begin()->first).first;

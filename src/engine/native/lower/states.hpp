@@ -48,14 +48,15 @@ class States {
     bool is_direct = true;
     std::vector<Claim> given = {};
     std::uint32_t socket = nothing;
+    /// If it is direct: what its atoms hold in the first step. Empty if no input speaks.
+    LongVector<std::uint8_t> is_set = {};
+    Words firsts = {};
   };
 
-  /// In its layout.
-  std::size_t place_of(const Assignment& assignment) const;
-  Slot& slot_of(const Assignment& assignment);
-  /// Within its slot.
-  std::size_t position_of(const Assignment& assignment) const;
-  void open_direct(StateId state, std::size_t number, std::span<const Assignment> initial);
+  /// Calls `visit(state, slot, position within that, value)`.
+  template <class Visit>
+  void for_each_atom(const Input& input, const Visit& visit);
+  void open_direct(StateId state, std::size_t number);
   void open_merged(StateId state, std::size_t number);
   void add_input(const Input& input, Feed feed);
   NodeId is_active(const Feed& feed);
