@@ -21,9 +21,11 @@ struct bare_word : seq<letter, star<word_character>> {};
 template <Text... Spellings>
 struct whole_word : seq<sor<text<Spellings>...>, not_at<word_character>> {};
 
+// Text that is copied from a paper or a web page brings no-break spaces along.
+struct white : sor<blank, utf8::one<0xA0, 0x202F>> {};
 struct line_break : one<'\n', '\r'> {};
 struct comment : seq<one<'#'>, star<not_one<'\n', '\r'>>> {};
-struct spacing : star<sor<blank, comment, line_break>> {};
+struct spacing : star<sor<white, comment, line_break>> {};
 
 // Before `(` or an operator, these are ordinary names. So is `time`, unless a time line follows.
 struct time_keyword : seq<whole_word<"time">, at<spacing, whole_word<"from", "to", "step">>> {};
@@ -32,13 +34,13 @@ struct other_keyword
                      "define", "fact", "initially", "input", "load", "rule", "show", "property",
                      "refuted", "measure", "run">,
           not_at<one<'('>>,
-          not_at<star<blank>, sor<one<'<', '>', '=', '+', '-', '*', '/', '^', '&', '|', ',', ')', '@'>,
+          not_at<star<white>, sor<one<'<', '>', '=', '+', '-', '*', '/', '^', '&', '|', ',', ')', '@'>,
                                   text<"!=">, utf8::range<0x2190, 0x22FF>>>> {};
 struct statement_keyword : sor<time_keyword, other_keyword> {};
-struct next_statement : seq<line_break, star<blank>, statement_keyword> {};
+struct next_statement : seq<line_break, star<white>, statement_keyword> {};
 
 // A gap never reaches into the next statement, which is why statements need no terminator.
-struct gap : star<sor<blank, comment, seq<not_at<next_statement>, line_break>>> {};
+struct gap : star<sor<white, comment, seq<not_at<next_statement>, line_break>>> {};
 
 // ---- Tokens -------------------------------------------------------------------------------------
 

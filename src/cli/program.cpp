@@ -83,7 +83,9 @@ void refuse_leftovers(const CLI::App& app) {
   } else {
     for (const CLI::App* command : app.get_subcommands({})) known.push_back(command->get_name());
   }
-  const std::string close = suggest(word, known);
+  const bool is_model = is_program && (ending_of(word) == ".ens" || is_leadsto(word));
+  const std::string close =
+      is_model ? fmt::format("did you mean `ensue run {}`?", word) : suggest(word, known);
   throw Error({},
               is_option    ? fmt::format("`{}` has no option `{}`", caller, word)
               : is_program ? fmt::format("there is no command `{}`", word)
@@ -91,7 +93,11 @@ void refuse_leftovers(const CLI::App& app) {
               close.empty() ? fmt::format("see `{} --help`", caller) : close);
 }
 
-Status parse_and_execute(const std::vector<std::string>& arguments, Session& session) {
+Status parse_and_execute(std::vector<std::string> arguments, Session& session) {
+  if (!arguments.empty() && arguments.front() == "help") {
+    arguments.erase(arguments.begin());
+    arguments.emplace_back("--help");
+  }
   CLI::App app("Simulates models written as temporal rules, and checks properties of their traces.",
                "ensue");
   app.formatter(std::make_shared<HelpLayout>());

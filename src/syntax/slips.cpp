@@ -105,9 +105,6 @@ std::optional<Diagnostic> stray_character(Character character, Span span) {
   if (code >= 0x2010 && code <= 0x2015) {
     return Diagnostic{span, "this is a dash, not a minus sign", "write `-`"};
   }
-  if (code == 0xA0 || code == 0x202F) {
-    return Diagnostic{span, "this is a non-breaking space", "replace it with an ordinary space"};
-  }
   if (code < ' ' || (code >= 0x7F && code < 0xA0) || code == 0xAD || code == 0x3000 ||
       code == 0xFEFF || (code >= 0x2000 && code <= 0x200F) || (code >= 0x2028 && code <= 0x202E) ||
       (code >= 0x205F && code <= 0x206F)) {

@@ -100,6 +100,13 @@ class Sample {
   }
   bool has_numbers(std::size_t i) const { return i < lines_.size() && lines_[i].numbers() > 0; }
 
+  // Whether these rows have their numbers in the same columns as another.
+  bool are_alike(std::size_t from, std::size_t to, const Line& other) const {
+    return std::all_of(&lines_[from], &lines_[to], [&](const Line& line) {
+      return std::ranges::equal(line.row.cells, other.row.cells, {}, looks_numeric, looks_numeric);
+    });
+  }
+
   // In a table of names, one may happen to be `id` or `to`. The rows above it are no titles.
   bool is_amid_names(std::size_t i) const {
     const auto is_word = [](std::string_view cell) {
@@ -135,8 +142,12 @@ class Sample {
     // Notes can be as wide as a narrow table. An empty row then sets them off.
     for (std::size_t i = top + 1; i < std::min(lines_.size(), top + 12); ++i) {
       if (!lines_[i].follows_gap) continue;
-      if (may_be_header(i) && has_numbers(i + 1)) return i;
-      break;
+      if (!may_be_header(i) || !has_numbers(i + 1)) break;
+      if (may_be_header(top) && i > top + 1 && are_alike(top + 1, i, lines_[i + 1])) {
+        layout.objection = "this row may be the header below some notes, or data with a bad cell";
+        layout.remedy = "remove the notes; or mend the cell, which should be a number";
+      }
+      return i;
     }
     if (!has_numbers(top)) {
       if (width_ == 1 && may_be_header(top + 1) && lines_[top + 1].follows_gap) {

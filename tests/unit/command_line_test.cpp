@@ -41,6 +41,8 @@ TEST_CASE("command line: help has examples, and a bare call is bad input") {
 TEST_CASE("command line: slips get a suggestion") {
   CHECK(refusal_of(run_ensue({"rnu", "m.ens"})) ==
         "ensue: error: there is no command `rnu`\n      = help: did you mean `run`?\n");
+  CHECK(refusal_of(run_ensue({"m.ens"})).ends_with("did you mean `ensue run m.ens`?\n"));
+  CHECK(run_ensue({"help", "run"}).out.starts_with("Simulate a model"));
   CHECK(refusal_of(run_counter({"--sede=3"})) ==
         "ensue: error: `ensue run` has no option `--sede`\n      = help: did you mean `--seed`?\n");
   CHECK(refusal_of(run_counter({"--engine", "event"})) ==

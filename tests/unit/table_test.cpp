@@ -103,6 +103,7 @@ TEST_CASE("table: what cannot be read is refused with its cause") {
   CHECK(table_read("") == "this table is empty: it has not even a header");
   CHECK(table_read("1,2\n3,4\n").starts_with("the table has no header"));
   CHECK(table_read("ann,1\nbob,n/a\ncy,2\n").starts_with("the table has no header"));
+  CHECK(table_read("who,age\nann,3\n\nbob,old\ncy,7\n").starts_with("this row may be the header"));
   CHECK(table_read("People\n\nname\nann\n", {1}).starts_with("this line may be a title"));
   CHECK(table_read("People\n\nname\nann\n", {1, {"name"}}) == "name / ann ");
   CHECK(table_read("a,b\n1,2\n3\n") == "row 3 has 1 cell, but the header has 2");
