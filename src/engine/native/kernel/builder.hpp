@@ -99,6 +99,8 @@ class Builder {
   NodeId recurrence(ScopeId scope, Rep rep, Word first, absl::FunctionRef<NodeId(NodeId)> next);
   /// Whether the flag is set now, or has been.
   NodeId ever(NodeId flag);
+  std::pair<NodeId, NodeId> split_check(NodeId flag) const;
+  bool taints(NodeId cause, NodeId effect, int depth) const;
 
   /// Adds a node that is complete, scope included.
   NodeId add(const Node& node);
@@ -114,8 +116,6 @@ class Builder {
   NodeId simplified(Code code, NodeId a, NodeId b, NodeId c);
   bool is_never_minus_zero(NodeId id) const;
   NodeId merged_checks(NodeId a, NodeId b);
-  std::pair<NodeId, NodeId> split_check(NodeId flag) const;
-  bool taints(NodeId cause, NodeId effect, int depth) const;
   NodeId simplified_logic(Code code, NodeId a, NodeId b);
   NodeId simplified_select(NodeId condition, NodeId a, NodeId b);
   NodeId simplified_comparison(Code code, NodeId a, NodeId b);

@@ -1,6 +1,7 @@
 #include "engine/native/kernel/spread.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "engine/native/kernel/simplify.hpp"
 
@@ -23,6 +24,36 @@ std::vector<bool> find_varying_lines(const Kernel& kernel, std::span<const Array
     }
   }
   return lines;
+}
+
+// Whether a real is computed from what it was a step ago, so that it can never be finite again.
+bool stays_spoilt(Builder& builder, NodeId real) {
+  constexpr int depth = 8;
+  const Kernel& kernel = builder.kernel();
+  for (NodeId id = 0; id < real; ++id) {
+    if (builder[id].code != Code::line) continue;
+    const Line& line = kernel.lines[builder[id].word];
+    if (line.delay == 1 && builder.taints(real, line.fed, 1) && builder.taints(id, real, depth)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Only the other reals need checking in every step.
+NodeId ever_failed(Builder& builder, NodeId fault) {
+  auto [passing, checked] = builder.split_check(fault);
+  NodeId lasting = no;
+  for (std::set<NodeId> open{checked}; checked != nothing && !open.empty();) {
+    const NodeId real = open.extract(std::prev(open.end())).value();
+    if (const Node node = builder[real]; node.code == Code::taint) {
+      open.insert({node.operands[0], node.operands[1]});
+    } else {
+      NodeId& flag = stays_spoilt(builder, real) ? lasting : passing;
+      flag = builder.either(flag, builder.make(Code::not_finite, real));
+    }
+  }
+  return builder.either(builder.ever(passing), lasting);
 }
 
 }  // namespace
@@ -51,7 +82,7 @@ Kernel spread(Kernel kernel, std::span<const ArrayId> varied, std::size_t runs) 
         node.scope = scope;
         return builder.add(node);
       }));
-  const NodeId has_failed = builder.ever(std::exchange(many.fault, no));
+  const NodeId has_failed = ever_failed(builder, std::exchange(many.fault, no));
   many.outputs.push_back({has_failed, nothing});
   for (Store& output : many.outputs) {
     output.array = builder.array(builder[output.value].scope, builder[output.value].rep);
