@@ -17,7 +17,7 @@ class WhyCommand : public Command {
   Manual manual() override {
     std::vector<Option> options{
         model_argument(path_),
-        {"ATOM_OR_PROPERTY", "", "Such as 'wet(ann)', 'at(ann, park)' or the name of a property",
+        {"ATOM_OR_PROPERTY", "", "Such as 'wet(ann)', 'at(ann, park)', a property or a measure",
          [this](const auto& text) { question_.text = text; }, Option::Count::one},
         {"--at", "T", "The time in question (default: the last step)",
          [this](const auto& text) { question_.time = time_in("--at", text); }},
@@ -107,8 +107,10 @@ explain::Answer ask_why(Sources& sources, const ModelFile& file, std::size_t run
     return model.terms.spelling(state.name) == question.text;
   };
   // A property has no time to be asked at, so with one, a state of the same name is meant.
-  const bool is_atom = question.time && std::ranges::any_of(model.states, is_named);
-  if (!is_atom && std::ranges::count(model.properties, question.text, &Property::name) > 0) {
+  const bool is_state = std::ranges::any_of(model.states, is_named);
+  const bool is_property = std::ranges::count(model.properties, question.text, &Property::name) > 0;
+  const bool is_measure = std::ranges::count(model.measures, question.text, &Measure::name) > 0;
+  if (is_state ? is_property && !question.time : is_property || is_measure) {
     return explain::why_property(sources, subject.path, model, subject.overrides, subject.options,
                                  question);
   }

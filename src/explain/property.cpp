@@ -26,14 +26,44 @@ std::string verdict_text(const Model& model, const Finding& finding) {
              : text;
 }
 
-// The highest and lowest values that the reasons speak of, in the model's own run.
+Answer answer_from(const Sources& sources, const Model& model, const Finding& finding) {
+  const Property& property = *finding.property;
+  Answer answer{.kind = Answer::Kind::property,
+                .text = verdict_text(model, finding),
+                .place = property.span,
+                .notes = {quotation(sources, model[property.formula].span)},
+                .name = property.name,
+                .value = Datum(model.terms, model.terms.name(name_of(finding.verdict))),
+                .time = finding.time};
+  for (const auto& [variable, value] : finding.bindings) {
+    answer.bindings.emplace_back(variable, Datum(model.terms, value));
+  }
+  for (const Finding::Reason& reason : finding.reasons) {
+    answer.notes.push_back(reason_text(sources, reason));
+  }
+  return answer;
+}
+
+Answer answer_from(const Sources& sources, const Model& model, const Measurement& measurement) {
+  const Measure& measure = *measurement.measure;
+  const Expr& formula = model[measure.value];
+  return {.kind = Answer::Kind::formula,
+          .text = fmt::format("measure {} {}", measure.name,
+                              holding_text(model.terms, formula.type, measurement.value)),
+          .place = measure.span,
+          .notes = {quotation(sources, formula.span)},
+          .name = measure.name,
+          .value = Datum(model.terms, measurement.value)};
+}
+
+// The values from one time of the run that the reasons speak of, in the model's own run.
 void add_extremes(const Model& model, ExprId id, const Finding& finding,
                   std::vector<ExprId>& found) {
   const Expr& node = model[id];
   const auto speaks_of_it = [&](const Finding::Reason& reason) {
     return std::ranges::count(reason.readings, node.span, &Finding::Reading::part) > 0;
   };
-  if (node.op != Op::highest && node.op != Op::lowest && node.op != Op::final) {
+  if (!is_measure(node.op) || node.op == Op::average || node.op == Op::duration) {
     if (node.op == Op::in_run) return;
     for (const ExprId operand : node.operands) add_extremes(model, operand, finding, found);
   } else if (free_variables(model, id).empty() &&
@@ -49,7 +79,9 @@ ExprId never_reaches(Model& model, ExprId id) {
     return model.add(
         {.op = op, .type = type, .operands = std::move(operands), .span = measure.span});
   };
-  const ExprId differs = add(Op::not_equal, Type::truth, {measure.operands[0], id});
+  const ExprId differs = measure.op == Op::first_time
+                             ? add(Op::negation, Type::truth, {measure.operands[0]})
+                             : add(Op::not_equal, Type::truth, {measure.operands[0], id});
   return measure.op == Op::final
              ? add(Op::at, Type::truth, {differs, add(Op::last, Type::real, {})})
              : add(Op::always, Type::truth, {differs, model.add_constant(Value::integer(0))});
@@ -82,27 +114,26 @@ Answer why_property(Sources& sources, const std::string& path, const Model& mode
   // The others may take many runs.
   Model alone = model;
   std::erase_if(alone.properties, [&](const Property& one) { return one.name != question.text; });
-  alone.measures.clear();
-  const Finding finding = check_model(sources, path, alone, overrides, options).findings.front();
-  throw_if_errors(finding.errors);
-  const Property& property = *finding.property;
-  Answer answer{.kind = Answer::Kind::property,
-                .text = verdict_text(alone, finding),
-                .place = property.span,
-                .notes = {quotation(sources, alone[property.formula].span)},
-                .name = property.name,
-                .value = Datum(alone.terms, alone.terms.name(name_of(finding.verdict))),
-                .time = finding.time};
-  for (const auto& [variable, value] : finding.bindings) {
-    answer.bindings.emplace_back(variable, Datum(alone.terms, value));
+  std::erase_if(alone.measures, [&](const Measure& one) { return one.name != question.text; });
+  if (!alone.measures.empty()) {
+    // What a measure reads is the counterexample to its differing from itself.
+    const ExprId value = alone.measures.front().value;
+    alone.properties = {{.formula = alone.add({.op = Op::not_equal,
+                                               .type = Type::truth,
+                                               .operands = {value, value},
+                                               .span = alone[value].span})}};
   }
-  for (const Finding::Reason& reason : finding.reasons) {
-    answer.notes.push_back(reason_text(sources, reason));
-  }
+  const Results results = check_model(sources, path, alone, overrides, options);
+  const Finding& finding = results.findings.front();
+  throw_if_errors(alone.measures.empty() ? finding.errors : results.measurements.front().errors);
+  Answer answer = alone.measures.empty()
+                      ? answer_from(sources, alone, finding)
+                      : answer_from(sources, alone, results.measurements.front());
 
   std::vector<Finding::Clue> clues = finding.clues;
   std::vector<ExprId> extremes;
-  add_extremes(alone, property.formula, finding, extremes);
+  add_extremes(alone, finding.property->formula, finding, extremes);
+  alone.measures.clear();
   alone.properties.clear();
   for (const ExprId extreme : extremes) {
     alone.properties.push_back({.formula = never_reaches(alone, extreme)});

@@ -84,6 +84,7 @@ class QuestionReader {
       if (state.role != State::Role::memory) names.push_back(terms_.spelling(state.name));
     }
     for (const Property& property : model_.properties) names.push_back(property.name);
+    for (const Measure& measure : model_.measures) names.push_back(measure.name);
     throw Error({}, fmt::format("there is no state or property `{}`", name), suggest(name, names));
   }
 

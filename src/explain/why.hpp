@@ -23,8 +23,8 @@ struct Question {
 Answer why_atom(const Sources& sources, const Plan& plan, const RunOptions& options,
                 const Question& question);
 
-/// Starts from the counterexample, and goes on with the atoms that it read. `path` and `overrides`
-/// are those of the model.
+/// Starts from the counterexample, or from a measure, and goes on with the atoms that it read.
+/// `path` and `overrides` are those of the model.
 Answer why_property(Sources& sources, const std::string& path, const Model& model,
                     const Overrides& overrides, const RunOptions& options,
                     const Question& question);

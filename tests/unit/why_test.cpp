@@ -247,8 +247,16 @@ run late = this with top = 60
 property low: highest(x) < 0
 property ends_high: final(x) > 0
 property alike: always x >= x @ late
+measure peak = highest(x)
+measure early = x @ 4
+measure near = first_time(x > -3)
+measure above = first_time(x > 3)
 )";
   check_tells(why(hill, {"low"}), {"x = 0 at time 30"});
+  check_tells(why(hill, {"peak"}), {"measure peak = 0", "x = 0 at time 30"});
+  check_tells(why(hill, {"early"}), {"measure early = -26", "x = -26 at time 4"});
+  check_tells(why(hill, {"near"}), {"measure near = 28", "x = -2 at time 28"});
+  check_tells(why(hill, {"above"}), {"measure above has no value"});
   check_tells(why(hill, {"ends_high"}), {"x = -69 at time 99"});
   check_tells(why(hill, {"alike"}), {"x = -16 at time 46", "in the run late, x = -14 at time 46"});
   check_tells(why(hill, {"x", "--run", "late", "--at", "60"}), {"x = 0 at time 60"});
