@@ -21,13 +21,16 @@ bool Specimen::take(Values run) {
   for (std::size_t i = 0; i < free.size(); ++i) {
     Parameter& parameter = model.parameters[free[i].parameter];
     const Value value = run[free[i].place];
+    if (value.is_number() && value == values[i]) continue;
     if (!value.is_number() || !std::isfinite(value.as_real()) ||
         (parameter.lowest.is_number() && (value.as_real() < parameter.lowest.as_real() ||
                                           value.as_real() > parameter.highest.as_real()))) {
       return false;
     }
     const bool is_real = parameter.value.is(Kind::real);
-    parameter.value = values[i] = is_real ? Value::real(value.as_real() + 0.0) : canonical(value);
+    const Value typed = is_real ? Value::real(value.as_real() + 0.0) : canonical(value);
+    values[i] = typed;
+    parameter.value = typed;
   }
   return true;
 }

@@ -158,6 +158,21 @@ TEST_CASE("runs share their machine code although the properties need history") 
   CHECK(check_like_alone(std::move(study), batch_of(gains)) >= 6);
 }
 
+TEST_CASE("an overflow in lanes is noticed, whether or not the state recovers") {
+  for (const std::string next :
+       {"V * 0.5 + burst", "burst", "min(V, 1) + burst", "1 / V + burst"}) {
+    INFO(next);
+    experiment::Study study = study_of_text(
+        "param gain = 0.5\ntime from 0 to 9\nstate x: real default 1\n"
+        "function burst = if time = 3 then gain * gain else 1\nrule: x(V) -> x(" +
+            next + ')',
+        {"gain"});
+    study.atoms = {"x"};
+    CHECK(check_like_alone(std::move(study), batch_of({Value::real(0.1), Value::real(1e300),
+                                                       Value::real(0.2)})) == 1);
+  }
+}
+
 TEST_CASE("a model with too many states for registers runs alike alone, in lanes and on events") {
   constexpr int states = 90;
   std::string text = "param gain = 0.5\ntime from 0 to 30\nmeasure top = highest(sum3)\n";

@@ -97,6 +97,25 @@ TEST_CASE_FIXTURE(Sweeping, "sweep: a full disk keeps the rows, and a note of wh
   CHECK(folder.read("cut.csv") == rows);
 }
 
+TEST_CASE_FIXTURE(Sweeping, "sweep: what a file held is kept until the sweep is complete") {
+  namespace fs = std::filesystem;
+  const fs::perms mode = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(folder.write("old.csv", "precious"), mode);
+  fs::create_symlink("old.csv", folder / "link.csv");
+  for (int attempt = 0; attempt < 2; ++attempt) {
+    const Reply reply = Process(command("link.csv"), [] {
+                          const rlimit room{2000, 2000};
+                          setrlimit(RLIMIT_FSIZE, &room);
+                        }).wait();
+    CHECK(reply.status == 2);
+    CHECK(folder.read("old.csv.earlier") == "precious");
+  }
+  CHECK(run_ensue(command("link.csv", {"--resume"})).status == 0);
+  CHECK(folder.read("old.csv") == rows);
+  CHECK(fs::status(folder / "old.csv").permissions() == mode);
+  CHECK(folder.names() == Lines{"link.csv", "m.ens", "old.csv", "whole.csv"});
+}
+
 TEST_CASE("sweep: Ctrl-C and a kill keep the finished rows") {
   for (const int signal : {SIGINT, SIGKILL}) {
     const ScratchFolder folder;

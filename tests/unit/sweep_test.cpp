@@ -1,8 +1,10 @@
 // `ensue sweep`: its options, its rows and its summary.
 #include <doctest/doctest.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "report/cells.hpp"
 #include "support/leadsto.hpp"
 #include "support/program.hpp"
 
@@ -70,6 +72,17 @@ TEST_CASE("sweep: a row is the same run made alone, whatever the threads and the
             .out);
     CHECK(std::stod(cells[4]) == alone["measures"][0]["value"].get<double>());
     CHECK(cells[5] == alone["properties"][0]["verdict"].get<std::string>());
+  }
+}
+
+TEST_CASE("sweep: a cell spells a real as messages do") {
+  for (int exponent = -30; exponent <= 30; ++exponent) {
+    for (const double digits : {1.0, -1.5, 9.999999999999998, 1.2345678901234567}) {
+      const ensue::Value real = ensue::Value::real(digits * std::pow(10, exponent));
+      std::string cell;
+      append_number(cell, real, ensue::Type::real);
+      CHECK(cell == number_text(real));
+    }
   }
 }
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <filesystem>
 #include <fstream>
 #include <utility>
 
@@ -31,21 +32,30 @@ std::string row_made_anew(const Study& study, const Design& design, std::uint64_
 }  // namespace
 
 SweepFile::SweepFile(const std::string& path, Hash fingerprint)
-    : DescriptorOutput(open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666), path),
+    : DescriptorOutput(-1, path),
       note_path_(path + ".unfinished"),
-      earlier_path_(path + ".earlier"),
       note_(fmt::format("To complete sweep {:016x}, repeat its command with --resume.",
                         fingerprint)) {
-  if (descriptor_ < 0) fail();
-  // Some file systems of clusters have no locks, which is no reason to stop.
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    close(descriptor_);
-    throw Error({}, fmt::format("cannot write {}: another sweep is writing it", path));
-  }
+  open_and_lock();
+  // Renaming a link would leave the file that it stands for where it is.
+  place_ = std::filesystem::canonical(path);
+  earlier_path_ = place_ + ".earlier";
 }
 
 SweepFile::~SweepFile() {
-  if (descriptor_ >= 0) close(descriptor_);
+  for (const int descriptor : {descriptor_, earlier_}) {
+    if (descriptor >= 0) close(descriptor);
+  }
+}
+
+void SweepFile::open_and_lock() {
+  descriptor_ = open(name_.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) fail();
+  // Some file systems of clusters have no locks, which is no reason to stop.
+  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    close(std::exchange(descriptor_, -1));
+    throw Error({}, fmt::format("cannot write {}: another sweep is writing it", name_));
+  }
 }
 
 void SweepFile::refuse(std::string_view cause) const {
@@ -95,23 +105,16 @@ void SweepFile::resume(const Study& study, const Design& design, Tally& tally) {
   if (tally.runs() > 1) confirm(tally.runs() - 1, last);
 }
 
-void SweepFile::keep_earlier_rows() const {
+void SweepFile::keep_earlier_rows() {
   // The rows of an unfinished sweep must not push out those that it set aside.
   if (access(note_path_.c_str(), F_OK) == 0 && access(earlier_path_.c_str(), F_OK) == 0) return;
   struct stat old{};
   if (fstat(descriptor_, &old) != 0) fail();
   if (old.st_size == 0) return;
-  std::ifstream rows(name_, std::ios::binary);
-  if (!rows) fail();
-  const Sources no_inputs;
-  OutputFiles copies(no_inputs);
-  Output& copy = copies.open(earlier_path_);
-  std::string block(std::size_t{1} << 20, '\0');
-  while (const auto size = rows.read(block.data(), std::ssize(block)).gcount()) {
-    copy.write(std::string_view(block).substr(0, size));
-  }
-  copies.commit();
-  chmod(earlier_path_.c_str(), old.st_mode & 0777);
+  if (std::rename(place_.c_str(), earlier_path_.c_str()) != 0) fail();
+  earlier_ = descriptor_;
+  open_and_lock();
+  fchmod(descriptor_, old.st_mode & 0777);
 }
 
 void SweepFile::begin(std::string_view header) {

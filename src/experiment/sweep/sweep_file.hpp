@@ -26,12 +26,15 @@ class SweepFile final : public DescriptorOutput {
 
  private:
   [[noreturn]] void refuse(std::string_view cause) const;
-  void keep_earlier_rows() const;
+  void open_and_lock();
+  void keep_earlier_rows();
 
   std::string note_path_;
+  std::string place_;
   std::string earlier_path_;
   std::string note_;
   std::size_t kept_bytes_ = 0;
+  int earlier_ = -1;  ///< It stays locked, against a sweep that opened it before it was moved.
 };
 
 }  // namespace ensue::experiment
