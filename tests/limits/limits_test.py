@@ -220,10 +220,10 @@ class Outputs(InScratchFolder):
     def test_a_killed_sweep_keeps_the_older_results(self) -> None:
         self.write("m.ens", "time from 0 to 1\nparam a = 1\nmeasure m = a")
         sweep = ["sweep", "m.ens", "-o", self.write("s.csv", "kept"), "--threads", "1", "--seeds"]
-        rows = self.folder / "s.csv"
+        rows, note = self.folder / "s.csv", self.folder / "s.csv.unfinished"
         for _ in range(2):
             with subprocess.Popen([ENSUE, *sweep, "100000000000"], cwd=self.folder) as process:
-                while process.poll() is None and rows.stat().st_size < 100:
+                while process.poll() is None and (not note.exists() or rows.stat().st_size < 100):
                     time.sleep(0.01)
                 process.kill()
             self.assertEqual((self.folder / "s.csv.earlier").read_text(), "kept")
