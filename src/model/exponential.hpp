@@ -42,12 +42,11 @@ Number usual_exponential(const Arithmetic& on, Number x) {
   const Number r6 = on.multiply(r4, r2);
   const Number tail =
       on.add(on.multiply(r6, quartet(2)), on.multiply(on.multiply(r6, r4), quartet(4)));
-  const Number rest = on.add(on.add(on.multiply(r2, quartet(0)), low), tail);
   // What 1 + high loses in rounding is added back with the small terms.
   const Number head = on.add(on.number(1), high);
   const Number lost = on.add(on.add(on.number(1), scaled(head, -1)), high);
-  return on.multiply(on.add(head, on.add(rest, lost)),
-                     on.times_bits(shifted, std::int64_t{1} << 52));
+  const Number rest = on.add(on.add(on.multiply(r2, quartet(0)), on.add(low, lost)), tail);
+  return on.multiply(on.add(head, rest), on.times_bits(shifted, std::int64_t{1} << 52));
 }
 
 }  // namespace ensue

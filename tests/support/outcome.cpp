@@ -89,7 +89,7 @@ Outcome run_on(const Plan& plan, const RunOptions& options, Sight sight) {
   outcome.reached = plan.model.start;
   OutcomeRecorder recorder(plan.model, outcome, sight);
   try {
-    simulate(plan, options, recorder);
+    outcome.engine = simulate(plan, options, recorder);
   } catch (const Error& error) {
     outcome.error = error.what();
   }

@@ -27,8 +27,9 @@ struct Course {
 
 struct Outcome {
   std::map<std::string, Course> atoms;
-  Time reached;       ///< The end of the run, or the instant of its error.
-  std::string error;  ///< Empty if there was none.
+  Time reached;                       ///< The end of the run, or the instant of its error.
+  std::string error;                  ///< Empty if there was none.
+  Engine engine = Engine::automatic;  ///< The one that finished it.
 
   Course& course(const Model& model, StateId state, Values arguments);
   /// Throws if the atom never left its fallback, or has no number then.

@@ -3,9 +3,10 @@
 #include <doctest/doctest.h>
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <array>
 
 #include "engine/native/lower/blueprint.hpp"
+#include "engine/world/draws.hpp"
 #include "resolve/load.hpp"
 #include "support/reference.hpp"
 
@@ -125,6 +126,41 @@ TEST_CASE("a step walks the edges once, and a hub does not multiply their room")
       "state spoke(Node, Node)\nfact spoke(I, 1) & spoke(1, I) for I in Node\n"
       "rule: x(I, V) & sum(x(J) for spoke(I, J)) < 0 -> x(I, V)\n";
   CHECK(passes_over_edges(learning + star) == "sliced ");
+}
+
+TEST_CASE("a large model that draws, or that changes much in a step, leaves the event engine") {
+  for (const char* rule : {"rule: I in Node & chance(0.5) -> on(I)",
+                           "rule: I in Node & not on(I mod 30000 + 1) -> on(I)"}) {
+    Sources sources;
+    sources.add("busy.ens",
+                fmt::format("time from 0 to 12\nsort Node = 1..30000\nstate on(Node)\n{}", rule));
+    const Model model = load_ens(sources, "busy.ens", {});
+    INFO(rule);
+    CHECK(run_on(Plan(model), {}, Sight::last_step).engine == Engine::native);
+  }
+}
+
+TEST_CASE("draws that share a key, or a drawer, are independent") {
+  constexpr int bins = 4;
+  constexpr std::uint64_t side = 300;
+  std::array<double, std::size_t{1} << 8> counts{};
+  for (std::uint64_t drawer = 0; drawer < 2 * side; drawer += 2) {
+    for (std::uint64_t moment = 0; moment < 2 * side; moment += 2) {
+      std::size_t cell = 0;
+      for (const std::uint64_t corner : {0, 1, 2, 3}) {
+        const double draw = draw_uniform(0, drawer + (corner / 2), moment + (corner % 2));
+        cell = (cell * bins) + static_cast<std::size_t>(draw * bins);
+      }
+      ++counts.at(cell);
+    }
+  }
+  const double expected = static_cast<double>(side * side) / counts.size();
+  double chi_square = 0;
+  for (const double count : counts)
+    chi_square += (count - expected) * (count - expected) / expected;
+  // With 255 degrees of freedom, each bound is passed about once in 10,000 times.
+  CHECK(chi_square > 179);
+  CHECK(chi_square < 348);
 }
 
 }  // namespace

@@ -19,8 +19,8 @@ LongVector<Item> picked_from(const LongVector<Item>& items, const Places& positi
 
 class Lister {
  public:
-  Lister(World& world, const VariableSet& wanted, const Keys* keys)
-      : world_(world), model_(world.model()), keys_(keys), all_(wanted) {
+  Lister(World& world, VariableSet wanted, const Keys* keys)
+      : world_(world), model_(world.model()), keys_(keys), all_(std::move(wanted)) {
     if (keys != nullptr) all_.add(keys->variable);
   }
 

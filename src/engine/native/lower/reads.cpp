@@ -19,15 +19,15 @@ Lowered Expressions::place(StateId state, std::span<const ExprId> arguments, Lev
     const VariableSet variables = traits.free_in(arguments);
     Level& home = level.owner(variables);
     std::vector<std::uint32_t> key = sorts;
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      const Expr& argument = model[arguments[i]];
+    for (const ExprId id : arguments) {
+      const Expr& argument = model[id];
       const Column* const column =
           argument.op == Op::variable ? home.column_of(argument.ref) : nullptr;
       if (column != nullptr && column->is_whole() && follows(layout, column->sort())) {
         return {Type::integer, algebra.position(home.scope)};
       }
-      key.insert(key.end(), {column != nullptr ? argument.ref : none,
-                             column != nullptr ? none : arguments[i]});
+      key.insert(key.end(),
+                 {column != nullptr ? argument.ref : none, column != nullptr ? none : id});
     }
     if (layout.is_sparse() || layout.argument(0) != 0) key.push_back(state);
     if (const auto known = home.places.find(key); known != home.places.end()) return known->second;
