@@ -139,23 +139,13 @@ Value Finder::match_now(const Source& source, Candidates& candidates) {
     return std::ranges::upper_bound(index.stretches, std::pair(group, time), {}, key) -
            index.stretches.begin();
   };
-  const auto report = [&](const auto& self, std::size_t from, std::size_t to) -> void {
-    while (from < to) {
-      const std::size_t i = index.latest.find(from, to);
-      if (index.ends[i] <= here.time) return;
-      const Stretch& stretch = index.stretches[i];
-      expect_change_at(index.ends[i]);
-      take(source, *stretch.column, stretch.column->value(stretch.entry), candidates);
-      // Only the smaller side is a call, which keeps the stack shallow.
-      if (i - from < to - i) {
-        self(self, std::exchange(from, i + 1), i);
-      } else {
-        self(self, i + 1, std::exchange(to, i));
-      }
-    }
-  };
   const std::size_t later = place(here.time);
-  report(report, place(-forever - 1), later);
+  index.latest.each_reaching(here.time + 1, place(-forever - 1), later, [&](std::size_t i) {
+    const Stretch& stretch = index.stretches[i];
+    expect_change_at(index.ends[i]);
+    take(source, *stretch.column, stretch.column->value(stretch.entry), candidates);
+    return true;
+  });
   const bool has_later = later < index.stretches.size() && index.stretches[later].group == group;
   expect_change_at(has_later ? index.stretches[later].from : seen.period.to);
   return status;

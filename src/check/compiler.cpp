@@ -98,7 +98,14 @@ const Formula* Compiler::temporal(ExprId id, Mode mode) {
   result.left = node.operands[formulas];
   if (node.operands.size() > formulas + 1) result.right = node.operands[formulas + 1];
   result.scope = scope(std::span(node.operands).first(formulas), now(), free(id));
-  if (formulas == 1) result.level = level_for_goal(result);
+  result.level = level_for_goal(result);
+  if (formulas == 2 && result.members[1]->is_loose) {
+    Formula breach = result;
+    mode.is_mirrored = !mode.is_mirrored;
+    breach.members = {compile(node.operands[0], mode)};
+    breach.level = level_for_goal(breach);
+    result.breach = add(std::move(breach));
+  }
   return add(std::move(result));
 }
 

@@ -1,5 +1,5 @@
-// Turns expressions into formulas (compiler.cpp), and plans their searches (levels.cpp, and
-// sources.cpp for where values come from).
+// Turns expressions into formulas (compiler.cpp), and plans their searches (nesting.cpp,
+// sources.cpp, levels.cpp and shortcuts.cpp).
 //
 // Quantifiers that follow one another are pooled, and nested afresh so that each inner one depends
 // on as little as possible. In `exists T, U, V: T < U & U < V & a @ T & b @ U & c @ V`, the search
@@ -72,18 +72,24 @@ class Compiler : public Dependence {
   const Formula* split(const Pool& pool);
   const Formula* by_cases(const Formula& conjunct);
   const Formula* resensed(const Formula& formula, bool is_negated_too);
-  const Level* level_for_goal(const Formula& temporal);
   Level& open_level(Pool& pool, bool may_table);
   void attach_values(Level& level, Pool& pool);
+
   void sort_conjuncts(Level& level, const Formulas& conjuncts);
   std::vector<Formula> halves_of(const Formula& leaf, VariableId axis);
   bool add_bounds(Level& level, const Formula& conjunct);
   bool is_local(const Level& level, const Formula& conjunct);
+  Trend slope(const Formula& formula, VariableId axis);
+
+  const Level* level_for_goal(const Formula& temporal);
   void find_shortcut(Level& level);
   ExprId extreme_in(const Level& level, ExprId id, bool may_be_absolute);
   void find_sums(ExprId id, std::vector<ExprId>& sums);
   bool is_own(const Level& level, ExprId id);
-  Trend slope(const Formula& formula, VariableId axis);
+  void find_margins(Level& level);
+  bool add_to_margins(const Level& level, ExprId id, double factor, std::vector<Margin>& margins);
+  std::optional<Delay> delay_in(const Formulas& conjuncts, VariableId variable);
+  bool moves_evenly(ExprId time, VariableId delay, bool is_exact);
 
   Source choose_source(const Pool& pool);
   Source with_spares(Source source, const Pool& pool);

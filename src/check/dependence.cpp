@@ -1,5 +1,6 @@
 #include "check/dependence.hpp"
 
+#include <cmath>
 #include <set>
 #include <tuple>
 
@@ -123,11 +124,17 @@ Scope Dependence::scope(std::span<const ExprId> formulas, VariableId axis,
   return scope;
 }
 
+std::optional<double> Dependence::fixed_factor(ExprId id) {
+  if (!free(id).empty() || !is_pure(model_, id)) return std::nullopt;
+  const Value value = Evaluator(model_).evaluate(id);
+  if (!value.is_number() || !std::isnormal(value.as_real())) return std::nullopt;
+  return value.as_real();
+}
+
 Trend Dependence::scaled(ExprId id, ExprId factor, VariableId axis) {
-  if (!free(factor).empty() || !is_pure(model_, factor)) return Trend::wild;
-  const Value value = Evaluator(model_).evaluate(factor);
-  if (!value.is_number() || value.as_real() == 0) return Trend::wild;
-  return value.as_real() > 0 ? trend(id, axis) : opposite(trend(id, axis));
+  const std::optional<double> number = fixed_factor(factor);
+  if (!number) return Trend::wild;
+  return *number > 0 ? trend(id, axis) : opposite(trend(id, axis));
 }
 
 Trend Dependence::trend(ExprId id, VariableId axis) {

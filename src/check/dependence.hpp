@@ -5,6 +5,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "plan/uses.hpp"
@@ -58,6 +59,8 @@ class Dependence {
 
   /// How a number, or a comparison, moves as an axis does.
   Trend trend(ExprId id, VariableId axis);
+  /// The number that it always is, unless that is 0.
+  std::optional<double> fixed_factor(ExprId id);
 
  private:
   struct Uses {

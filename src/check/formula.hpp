@@ -6,6 +6,7 @@
 // looks for a witness, and the witness of a mirrored search is a counterexample.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "check/dependence.hpp"
@@ -54,6 +55,22 @@ struct Source {
   std::vector<Source> spares = {};
 };
 
+/// By how much a comparison is passed, but for rounding: a sum of multiples of numbers, each either
+/// of a level or from outside.
+struct Margin {
+  using Terms = std::vector<std::pair<ExprId, double>>;
+
+  Terms own;
+  Terms outside;
+};
+
+/// Says that a variable D stands only in one time, such as `T + D`. A search through D then covers
+/// a window that slides with T, and need try only what is new in it.
+struct Delay {
+  ExprId time = none;
+  VariableSet keys = {};  ///< What else the outcome at that time depends on.
+};
+
 /// One step of a search: it binds variables, and tests the conjuncts that are then complete.
 ///
 /// An axis that is searched again and again, for each value of something outside, is `tabled`: the
@@ -85,6 +102,9 @@ struct Level {
   const Formula* join = nullptr;
   ExprId joined = none;
   ExprId partner = none;
+  /// One of the others is `no` wherever all of these are negative.
+  std::vector<Margin> margins = {};
+  std::optional<Delay> delay = {};
 
   bool has_only_local() const { return falling.empty() && rising.empty() && others.empty(); }
 };
@@ -115,10 +135,26 @@ struct Formula {
   bool negates_left = false;
   /// Of a temporal operator, if it has one: a level along the current time, for its goal.
   const Level* level = nullptr;
+  /// If what is kept is loose: the search for a time at which it is not kept.
+  const Formula* breach = nullptr;
   /// Of an inequality: the sums with each of which it moves one way, so that estimates may do.
   std::vector<ExprId> sums = {};
   Scope scope = {};
   bool is_loose = false;  ///< Besides the current time, it depends on a loose variable.
 };
+
+inline const Formula& within_frames(const Formula& formula) {
+  return formula.kind == Formula::Kind::frame ? within_frames(*formula.members[0]) : formula;
+}
+
+inline Formulas conjuncts_in(const Formula* formula) {
+  return formula->kind == Formula::Kind::all ? formula->members : Formulas{formula};
+}
+
+// Whether it searches through the values of one atom.
+inline bool takes_from_atom(const Formula& formula) {
+  return formula.kind == Formula::Kind::exists &&
+         formula.level->sources[0].kind == Source::Kind::atom;
+}
 
 }  // namespace ensue::checking

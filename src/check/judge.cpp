@@ -38,6 +38,7 @@ void Judge::make_room(std::size_t items) {
   tables_.clear();
   totals_.clear();
   firsts_.clear();
+  trails_.clear();
   remembered_ = items;
 }
 

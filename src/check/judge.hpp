@@ -1,7 +1,8 @@
 // Grades formulas, and computes the aggregates and measures within them.
 //
-// Its work is spread over: judge.cpp (formulas at one time), temporal.cpp (formulas over a period),
-// search.cpp (quantifiers) and totals.cpp (aggregates and measures).
+// Its work is spread over: judge.cpp (formulas at one time), periods.cpp (formulas over a period),
+// temporal.cpp (temporal operators), search.cpp (quantifiers) and totals.cpp (aggregates and
+// measures).
 #pragma once
 
 #include <absl/functional/function_ref.h>
@@ -75,6 +76,22 @@ class Judge : public Finder {
     std::int64_t to;
     Grade ceiling = Grade::yes;  ///< Less, if a bound has no definite value.
   };
+  /// Where the latest search through a delay has been, and where it last met each grade.
+  struct Trail {
+    Period tried = {};
+    std::array<Position, grades> latest = {};
+  };
+  struct Sum {
+    Table::Sort sort = Table::Sort::ordinary;  ///< Or irregular, or absent.
+    double total = 0;
+    double magnitude = 0;
+  };
+  /// Where a temporal operator must look for its goal.
+  struct Reach {
+    Period sought;
+    /// Where only the best grade of the goal matters, and only the worst of what is kept.
+    std::array<Period, 2> calm = {};
+  };
   /// A table takes no values from spare sources, which may depend on more than its keys.
   enum class Purpose : std::uint8_t { scan, table };
   /// Asks for some sums to be estimated: too high if their bit is set, and otherwise too low.
@@ -109,19 +126,29 @@ class Judge : public Finder {
   Signal signal_by_steps(const Formula& formula, Period period);
   std::optional<Signal> signal_of_column(const Formula& leaf, Period period);
   Signal signal_over_sort(const Formula& exists, Period period);
+  void sweep(Period period, absl::FunctionRef<bool()> visit);
+
   Signal signal_of_goal(const Formula& temporal, Period period, Period shared);
   Grade best_of_goal(const Formula& temporal, Period period);
   std::shared_ptr<Table> table_of_goal(const Formula& temporal);
   Signal signal_of_temporal(const Formula& formula, Period period);
-  std::shared_ptr<Course> course(const Formula& temporal, Period whole);
+  Signal signal_of_operand(const Formula& temporal, std::size_t member, Period period, Period calm);
+  Reach reach_of(const Formula& temporal, Period period, Period sought);
+  std::shared_ptr<Course> course(const Key& key, absl::FunctionRef<Signal()> make);
+  std::shared_ptr<Course> course_of_operand(const Formula& temporal, std::size_t member);
   bool has_pending_bound(const Formula& temporal);
   Window window_of(const Formula& temporal);
-  void sweep(Period period, absl::FunctionRef<bool()> visit);
 
   Grade search(const Formula& exists);
   Grade search_by_scan(const Level& level, Grade ceiling);
+  std::optional<Grade> search_delays(const Level& level);
   Grade search_table(const Level& level);
   Grade search_shelf(const Level& level, const Table& table, Table::Shelf shelf, Places places);
+  std::optional<Grade> search_by_margins(const Level& level, const Table& table, Table::Shelf part,
+                                         Places places);
+  bool search_row(const Level& level, const Table& table, std::size_t row, Places places,
+                  Grade& best);
+  Sum add_up(const Margin::Terms& terms);
   void add_row(const Level& level, Table& table, std::int64_t from, Grade grade);
   void go_to_row(const Level& level, const Table& table, std::size_t row, std::int64_t index);
   std::shared_ptr<Table> table_of(const Level& level);
@@ -161,6 +188,7 @@ class Judge : public Finder {
   Memory<std::shared_ptr<Table>> tables_;
   Memory<std::shared_ptr<Totals>> totals_;
   Memory<std::pair<Period, Firsts>> firsts_;
+  Memory<Trail> trails_;
   std::size_t remembered_ = 0;
   std::size_t work_ = 0;
   std::size_t depth_ = 0;  ///< Of loops over time.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <utility>
 #include <vector>
 
 namespace ensue::checking {
@@ -27,6 +28,23 @@ class Maxima {
       if (to % 2 == 1) best = better(best, winner(--to));
     }
     return best;
+  }
+
+  /// Calls `visit(place)` for the numbers of [from, to) that reach `least`, beginning with the
+  /// largest, while it returns true. Returns whether it always did.
+  template <class Visit>
+  bool each_reaching(Number least, std::size_t from, std::size_t to, const Visit& visit) const {
+    while (from < to) {
+      const std::size_t i = find(from, to);
+      if (Less()(numbers_[i], least)) break;
+      if (!visit(i)) return false;
+      // Only the smaller side is a call, which keeps the stack shallow.
+      const bool goes_on = i - from < to - i
+                               ? each_reaching(least, std::exchange(from, i + 1), i, visit)
+                               : each_reaching(least, i + 1, std::exchange(to, i), visit);
+      if (!goes_on) return false;
+    }
+    return true;
   }
 
  private:

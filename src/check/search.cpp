@@ -1,4 +1,6 @@
 // The part of a Judge that looks for the witnesses of quantifiers.
+#include <cmath>
+
 #include "check/judge.hpp"
 #include "trace/gallop.hpp"
 
@@ -201,15 +203,71 @@ Grade Judge::search_by_scan(const Level& level, Grade ceiling) {
   return std::max(best, floor);
 }
 
+// Nothing, unless the delays lead to evenly spaced ticks.
+std::optional<Grade> Judge::search_delays(const Level& level) {
+  const Borrower borrower(*this, level);
+  const VariableId variable = level.variables[0];
+  const Sort& sort = model().sort_of(variable);
+  const auto last = static_cast<std::int64_t>(sort.size) - 1;
+  std::array<Position, 2> ends{};
+  for (const std::int64_t end : {0, 1}) {
+    (*this)[variable] = sort[end * last];
+    const Value time = canonical(value(level.delay->time));
+    const bool is_exact = time.is(Kind::integer) || model()[level.delay->time].op == Op::exact_time;
+    if (!time.is_number() || !is_exact) return std::nullopt;
+    ends[end] = timeline.position_near(time);
+  }
+  const auto [from, to] = std::ranges::minmax(ends);
+  if (from == to || from % 2 != 0 || (to - from) % (2 * last) != 0 ||
+      std::max(-from, to) > largest_tick) {
+    return std::nullopt;
+  }
+  const Position stride = (to - from) / last;
+  Key key = key_of(&level, level.delay->keys);
+  key.parts.insert(key.parts.end(), {Value::integer(stride), Value::integer(from % stride)});
+  if (!trails_.contains(key)) make_room(0);
+  Trail trail = trails_[key];
+  if (!trail.tried.contains(from) || trail.tried.to > to + stride) {
+    trail.tried = {from, from};
+    trail.latest.fill(-forever);
+  }
+  for (Position& next = trail.tried.to; next <= to && trail.latest.back() < from; next += stride) {
+    report_progress(share_);
+    (*this)[variable] = sort[std::abs(next - ends[0]) / stride];
+    trail.latest[static_cast<std::size_t>(grade_all(level.local))] = next;
+  }
+  trails_[key] = trail;
+  std::size_t best = grades - 1;
+  while (trail.latest[best] < from) --best;
+  return static_cast<Grade>(best);
+}
+
 Grade Judge::search(const Formula& exists) {
   const Level& level = *exists.level;
   if (level.is_tabled) return search_table(level);
+  if (const auto result = level.delay ? search_delays(level) : std::nullopt) return *result;
   if (compiler.has_loose(exists.free)) return search_by_scan(level, Grade::yes);
   const Key key = key_of(&exists, exists.free);
   if (const auto known = graded_.find(key); known != graded_.end()) return known->second;
   const Grade result = search_by_scan(level, Grade::yes);
   make_room(0);
   return graded_[key] = result;
+}
+
+Judge::Sum Judge::add_up(const Margin::Terms& terms) {
+  Sum sum;
+  for (const auto& [id, factor] : terms) {
+    const Value term = value(id);
+    if (const Table::Sort sort = Table::sort_of(term, true); sort != Table::Sort::ordinary) {
+      const bool is_gap = sort == Table::Sort::absent && sum.sort != Table::Sort::irregular;
+      sum.sort = is_gap ? sort : Table::Sort::irregular;
+      continue;
+    }
+    sum.total += factor * term.as_real();
+    sum.magnitude += std::abs(factor * term.as_real());
+  }
+  // Integers that large may overflow.
+  return sum.magnitude < 0x1p62 ? sum : Sum{Table::Sort::irregular};
 }
 
 void Judge::add_row(const Level& level, Table& table, std::int64_t from, Grade grade) {
@@ -227,6 +285,12 @@ void Judge::add_row(const Level& level, Table& table, std::int64_t from, Grade g
     row.extreme = Table::sort_of(extreme, true);
     table.extremes.push_back(row.extreme == Table::Sort::ordinary ? extreme.as_real() : 0);
   }
+  for (const Margin& margin : level.margins) {
+    const Sum own = add_up(margin.own);
+    row.extreme = own.sort;
+    table.values.push_back(Value::real(own.total));
+    table.magnitude = std::max(table.magnitude, own.magnitude);
+  }
   table.rows.push_back(row);
 }
 
@@ -242,7 +306,7 @@ std::shared_ptr<Table> Judge::table_of(const Level& level) {
   // All the rows of a place last until the nearest horizon of any binding there.
   table->floor = walk(level, grid, {0, grid.size}, Purpose::table, add,
                       [&](std::int64_t next) { table->close_rows(next); });
-  table->arrange();
+  table->arrange(level);
   make_room(2 * table->rows.size());
   return tables_[key] = table;
 }
@@ -254,12 +318,52 @@ void Judge::go_to_row(const Level& level, const Table& table, std::size_t row, s
   }
 }
 
+// Raises `best`, and returns whether a later row may still do better.
+bool Judge::search_row(const Level& level, const Table& table, std::size_t row, Places places,
+                       Grade& best) {
+  Position& horizon = marks[level.variables[0]].horizon;
+  const std::int64_t end = std::min(table.rows[row].to, places.to);
+  for (std::int64_t index = std::max(table.rows[row].from, places.from); index < end;) {
+    report_progress(share_);
+    go_to_row(level, table, row, index);
+    horizon = table.grid[end - 1] + 1;
+    // No later place can do better at these.
+    const Grade most = grade_all(level.falling, places.ceiling);
+    best = std::max(best, grade_all(level.others, grade_all(level.rising, most)));
+    if (best >= most) return false;
+    index = table.grid.index_from(horizon, index + 1);
+  }
+  return true;
+}
+
+// Tries only the rows at which a margin is not negative by more than rounding can explain.
+std::optional<Grade> Judge::search_by_margins(const Level& level, const Table& table,
+                                              Table::Shelf part, Places places) {
+  constexpr double rounding = 1e-12;
+  Grade best = Grade::no;
+  const auto try_row = [&](std::size_t row) { return search_row(level, table, row, places, best); };
+  for (std::size_t i = 0; i < level.margins.size(); ++i) {
+    const Sum outside = add_up(level.margins[i].outside);
+    if (outside.sort == Table::Sort::irregular) return std::nullopt;
+    if (std::max(outside.sort, table.rows[part.from].extreme) == Table::Sort::absent) {
+      // With a gap in it, the comparison is the same at all rows.
+      if (level.others.size() > 1 || !level.rising.empty()) return std::nullopt;
+      try_row(part.from);
+      break;
+    }
+    const double least = -outside.total - (rounding * (outside.magnitude + table.magnitude));
+    if (!table.margins[i].widest.each_reaching(least, part.from, part.to, try_row)) break;
+  }
+  return best;
+}
+
 Grade Judge::search_shelf(const Level& level, const Table& table, Table::Shelf shelf,
                           Places places) {
   const Table::Shelf part = table.overlap(shelf, places.from, places.to);
   if (part.from == part.to) return Grade::no;
   const Table::Row& sample = table.rows[part.from];
-  Grade ceiling = std::min(sample.grade, places.ceiling);
+  Grade& ceiling = places.ceiling;
+  ceiling = std::min(ceiling, sample.grade);
   if (level.has_only_local()) return ceiling;
   const auto earliest = [&](std::size_t row) {
     return std::max(table.rows[row].from, places.from);
@@ -268,6 +372,9 @@ Grade Judge::search_shelf(const Level& level, const Table& table, Table::Shelf s
     go_to_row(level, table, row, earliest(row));
     return grade_all(level.others, ceiling);
   };
+  if (!level.margins.empty() && sample.extreme != Table::Sort::irregular) {
+    if (const auto best = search_by_margins(level, table, part, places)) return *best;
+  }
   if (level.extreme != none && sample.extreme != Table::Sort::irregular &&
       sample.joined != Table::Sort::irregular) {
     const Grade best = others_at(table.highest(part));
@@ -282,20 +389,8 @@ Grade Judge::search_shelf(const Level& level, const Table& table, Table::Shelf s
     ceiling = std::min(ceiling, grade(*level.join));
   }
   Grade best = Grade::no;
-  Position& horizon = marks[level.variables[0]].horizon;
-  for (std::size_t row = part.from; row < part.to; ++row) {
-    const std::int64_t end = std::min(table.rows[row].to, places.to);
-    for (std::int64_t index = earliest(row); index < end;) {
-      report_progress(share_);
-      go_to_row(level, table, row, index);
-      horizon = table.grid[end - 1] + 1;
-      // No later place can do better at these.
-      const Grade most = grade_all(level.falling, ceiling);
-      best = std::max(best, grade_all(level.others, grade_all(level.rising, most)));
-      if (best >= most) return best;
-      index = table.grid.index_from(horizon, index + 1);
-    }
-  }
+  for (std::size_t row = part.from; row < part.to && search_row(level, table, row, places, best);)
+    ++row;
   return best;
 }
 

@@ -1,7 +1,6 @@
 #include "check/signal.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "trace/gallop.hpp"
 
@@ -87,6 +86,7 @@ Signal until_reaches(Grade grade, const Signal* kept_signal, const Signal& goal_
 
 unsigned grades_in(const Signal& signal) {
   unsigned found = 0;
+#pragma GCC unroll 4
   for (std::size_t i = 0; i < signal.size(); ++i) {
     found |= 1U << static_cast<unsigned>(signal.grade(i));
   }
@@ -119,14 +119,15 @@ void Signal::append(const Signal& other, Period period) {
 
 void Signal::alternate(Grade other, std::span<const Tick> ticks, Position scale) {
   const std::size_t first = size();
-  const std::array turns{other, grades_.back()};
   starts_.resize(first + ticks.size());
-  grades_.resize(starts_.size());
   Position* const starts = starts_.data() + first;
-  Grade* const grades_out = grades_.data() + first;
-  for (std::size_t i = 0; i < ticks.size(); ++i) {
-    starts[i] = ticks[i] * scale;
-    grades_out[i] = turns[i % 2];
+#pragma GCC unroll 4
+  for (std::size_t i = 0; i < ticks.size(); ++i) starts[i] = ticks[i] * scale;
+  grades_.resize(starts_.size(), other);
+  // The pattern doubles with each copy.
+  const std::span turns = std::span(grades_).subspan(first - 1);
+  for (std::size_t done = 2; done < turns.size(); done *= 2) {
+    std::copy_n(turns.begin(), std::min(done, turns.size() - done), turns.subspan(done).begin());
   }
 }
 

@@ -189,11 +189,14 @@ Source Compiler::choose_source(const Pool& pool) {
     return std::nullopt;
   };
   // What no atom can give is bound before any time, so that each of its values gets one sweep.
+  // But a delay comes after the time that it is added to.
   for (const VariableId variable : pool.variables) {
     const auto gives = [&](const Source& source) {
       return std::ranges::count(source.variables, variable) > 0;
     };
     if (is_axis(variable) || std::ranges::any_of(found, gives)) continue;
+    const std::optional<Delay> delay = delay_in(pool.conjuncts, variable);
+    if (delay && has_loose(free(delay->time).within(unbound))) continue;
     if (const auto source = on_its_own(variable)) return *source;
   }
   // A time that is tied to one outside comes first, so that a chain is followed link by link.

@@ -22,7 +22,7 @@ Table::Sort Table::sort_of(Value value, bool must_be_number) {
                                                                   : Sort::irregular;
 }
 
-void Table::arrange() {
+void Table::arrange(const Level& level) {
   const auto rack = [](const Row& row) {
     return std::tuple(mirror(row.grade), row.joined, row.extreme);
   };
@@ -45,6 +45,13 @@ void Table::arrange() {
   }
   highest_ = Maxima<double>(extremes);
   lowest_ = Maxima<double, std::greater<>>(extremes);
+  margins.resize(level.margins.size());
+  std::size_t place = level.variables.size() - 1;
+  for (auto& [by_row, widest] : margins) {
+    for (const Row& row : rows) by_row.push_back(values[row.values + place].as_real());
+    widest = Maxima<double>(by_row);
+    ++place;
+  }
 }
 
 Table::Shelf Table::shelf(Shelf rack, Hash group) const {

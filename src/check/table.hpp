@@ -4,6 +4,7 @@
 #include <array>
 #include <optional>
 
+#include "check/formula.hpp"
 #include "check/maxima.hpp"
 #include "check/timeline.hpp"
 
@@ -13,16 +14,17 @@ namespace ensue::checking {
 /// grade and the same joined value, so any one of them is as good a witness as the next.
 class Table {
  public:
-  /// What the joined value or the extreme of a row is.
+  /// What the joined value or the extreme of a row is. Margins count as its extreme.
   enum class Sort : std::uint8_t { ordinary, irregular, absent, fault, pending };
 
   struct Row {
     Grade grade;
     Sort joined;
     Sort extreme;
-    std::uint32_t values;  ///< Where the level's other variables are, in `values`.
-    Hash group;            ///< Of the joined value.
-    std::int64_t from;     ///< Places on the grid; for the goal of a temporal operator, positions.
+    std::uint32_t
+        values;  ///< Where the level's other variables are in `values`, and then its margins.
+    Hash group;  ///< Of the joined value.
+    std::int64_t from;  ///< Places on the grid; for the goal of a temporal operator, positions.
     std::int64_t to;
   };
   /// The rows [from, to).
@@ -31,11 +33,19 @@ class Table {
     std::size_t to;
   };
 
+  /// The level's own part of a margin.
+  struct Margins {
+    std::vector<double> by_row;
+    Maxima<double> widest;
+  };
+
   Grid grid;
   std::vector<Row> rows;
   std::vector<Value> values;
   std::vector<double> extremes;  ///< By row, if the level has one.
-  Grade floor = Grade::no;       ///< If it is more, a source failed, and the rows are not all.
+  std::vector<Margins> margins;
+  double magnitude = 0;     ///< No row's own terms of a margin are larger together.
+  Grade floor = Grade::no;  ///< If it is more, a source failed, and the rows are not all.
   std::array<std::int64_t, 2> hints = {};
 
   /// All the rows that have been added since the last call last until here.
@@ -43,7 +53,7 @@ class Table {
     for (; open_rows_ < rows.size(); ++open_rows_) rows[open_rows_].to = end;
   }
   /// Call it once all rows are in.
-  void arrange();
+  void arrange(const Level& level);
   /// Of the rows that differ in nothing but their groups and times.
   const std::vector<Shelf>& racks() const { return racks_; }
   Shelf shelf(Shelf rack, Hash group) const;

@@ -1,156 +1,7 @@
-// The part of a Judge that grades a formula over a whole period at once.
-#include <cmath>
-
+// The part of a Judge that knows the temporal operators.
 #include "check/judge.hpp"
-#include "model/operators.hpp"
 
 namespace ensue::checking {
-
-void Judge::sweep(Period span, absl::FunctionRef<bool()> visit) {
-  const Restorer restorer(here);
-  const Restorer depth(depth_);
-  ++depth_;
-  const double per_position = 1 / static_cast<double>(span.to - span.from);
-  for (Position time = span.from; time < span.to;) {
-    Position horizon = span.to;
-    here = {time, &horizon, here.run};
-    report_progress(static_cast<double>(time - span.from) * per_position);
-    if (!visit()) return;
-    time = horizon;
-  }
-}
-
-Signal Judge::signal_by_steps(const Formula& formula, Period span) {
-  Signal result;
-  sweep(span, [&] {
-    result.add(here.time, grade(formula));
-    return true;
-  });
-  return result;
-}
-
-// An atom, or its value against a threshold, needs no evaluator: just a loop over its column.
-std::optional<Signal> Judge::signal_of_column(const Formula& leaf, Period span) {
-  const Expr& node = model()[leaf.expr];
-  const bool compares = node.op >= Op::less && node.op <= Op::not_equal;
-  const std::size_t side = compares && compiler.reads_now(node.operands[1]) ? 1 : 0;
-  if (compares && compiler.reads_now(node.operands[1 - side])) return std::nullopt;
-  const Column* column = steady_column(compares ? node.operands[side] : leaf.expr, span);
-  if (column == nullptr) return std::nullopt;
-  const Value limit = compares ? value(node.operands[1 - side]) : Value::integer(0);
-  constexpr double exact_integers = 0x1p53;
-  if (!limit.is_number() || !(std::abs(limit.as_real()) < exact_integers)) return std::nullopt;
-
-  // For a value below the limit, at it and above it.
-  std::array<Grade, 3> outcomes{leaf.sense(Grade::no), leaf.sense(Grade::yes)};
-  for (std::int64_t i = 0; compares && i < 3; ++i) {
-    const Value order = Value::integer(side == 0 ? i - 1 : 1 - i);
-    outcomes[i] = grade_of(apply(node, leaf.expr, order, Value::integer(0)), leaf.sense);
-  }
-  const double threshold = limit.as_real();
-  // Kept out of the loop, so that all else in it can be inlined.
-  const auto evaluate_at = [&](Position time) __attribute__((noinline, cold)) {
-    const Restorer restorer(here);
-    here = {time, nullptr, here.run};
-    return grade(leaf);
-  };
-  const auto grade_at =
-      [&evaluate_at, column, compares, outcomes, threshold](std::size_t entry, Position time)
-          __attribute__((always_inline, flatten)) {
-            const Value held = column->value(entry);
-            if (!compares && held.is(Kind::truth)) return outcomes[held.is_true() ? 1 : 0];
-            if (held.is_number() && std::isfinite(held.as_real())) {
-              const double x = held.as_real();
-              return outcomes[static_cast<std::size_t>(x >= threshold) + (x > threshold)];
-            }
-            return evaluate_at(time);
-          };
-  const View& seen = view();
-  const std::size_t first = column->find(seen.tick_at(span.from));
-  const std::size_t last = column->find(seen.tick_at(span.to - 1), first);
-  Signal result;
-  result.add(span.from, grade_at(first, span.from));
-  const std::size_t first_flip = column->size() - column->flips().size();
-  const std::size_t plain = compares ? last + 1 : std::clamp(first_flip, first + 1, last + 1);
-  result.add_each(first + 1, plain,
-                  [column, scale = seen.scale, grade_at](std::size_t entry)
-                      __attribute__((flatten)) {
-                        const Position time = column->time(entry) * scale;
-                        return std::pair(time, grade_at(entry, time));
-                      });
-  if (plain <= last) {
-    result.alternate(grade_at(plain, 0),
-                     column->flips().subspan(plain - first_flip, last + 1 - plain), seen.scale);
-  }
-  return result;
-}
-
-// Each element's own changes are gone through once, and not once for every change of another.
-Signal Judge::signal_over_sort(const Formula& exists, Period span) {
-  const Borrower borrower(*this, *exists.level);
-  const VariableId variable = exists.level->variables[0];
-  const Sort& sort = model().sort_of(variable);
-  const Formula body{.kind = Formula::Kind::all, .members = exists.members};
-  // Merged like a binary counter, so that each piece is copied a logarithmic number of times.
-  std::vector<Signal> merged(1);
-  merged[0].add(span.from, Grade::no);
-  for (std::size_t i = 0; i < sort.size; ++i) {
-    (*this)[variable] = sort[i];
-    merged.push_back(body.members.size() == 1 ? signal(*body.members[0], span)
-                                              : signal_by_steps(body, span));
-    for (std::size_t carry = i + 1; merged.size() > 1 && (carry % 2 == 0 || i + 1 == sort.size);
-         carry /= 2) {
-      merged[merged.size() - 2] = higher_of(merged[merged.size() - 2], merged.back());
-      merged.pop_back();
-    }
-  }
-  return std::move(merged[0]);
-}
-
-Signal Judge::signal(const Formula& formula, Period span) {
-  if (span.is_empty()) return {};
-  if (!formula.free.contains(compiler.now())) return signal_by_steps(formula, span);
-  switch (formula.kind) {
-    case Formula::Kind::leaf:
-      if (auto result = signal_of_column(formula, span)) return std::move(*result);
-      break;
-    case Formula::Kind::all:
-    case Formula::Kind::any: {
-      // With variables, one member often rules out nearly all of the time, which steps then skip.
-      if (formula.free.size() > 1) break;
-      Signal result = signal(*formula.members[0], span);
-      const Grade decisive = formula.kind == Formula::Kind::all ? Grade::no : Grade::yes;
-      for (const Formula* member : std::span(formula.members).subspan(1)) {
-        if (result.size() == 1 && result.grade(0) == decisive) break;
-        Signal next = signal(*member, span);
-        if (next.size() == 1 && next.grade(0) == decisive) return next;
-        result = decisive == Grade::no ? lower_of(result, next) : higher_of(result, next);
-      }
-      return result;
-    }
-    case Formula::Kind::mirror: {
-      Signal result = signal(*formula.members[0], span);
-      result.mirror();
-      return result;
-    }
-    case Formula::Kind::exists:
-      if (formula.level->sources[0].kind != Source::Kind::sort) break;
-      return signal_over_sort(formula, span);
-    case Formula::Kind::until:
-    case Formula::Kind::since: {
-      if (compiler.reads_now(formula.left) ||
-          (formula.right != none && compiler.reads_now(formula.right)) ||
-          has_pending_bound(formula)) {
-        break;
-      }
-      // A window that is short next to the period is not worth remembering.
-      if (window_of(formula).farthest > (span.to - span.from) / 4) break;
-      return signal_of_temporal(formula, span);
-    }
-    default: break;
-  }
-  return signal_by_steps(formula, span);
-}
 
 bool Judge::has_pending_bound(const Formula& temporal) {
   return std::ranges::any_of(std::array{temporal.left, temporal.right}, [&](ExprId bound) {
@@ -184,38 +35,6 @@ Period Judge::sight(const Formula& temporal) {
   return {std::max(seen.from, whole.from), std::min(seen.to, whole.to)};
 }
 
-Firsts Judge::firsts(const Formula& formula, Period span) {
-  const Key key = formula.is_loose ? Key() : key_of(&formula, formula.free);
-  if (const auto known = firsts_.find(key); known != firsts_.end() && known->second.first == span) {
-    return known->second.second;
-  }
-  // Blocks grow, so that an early witness is found early; but only as far as fits a cache.
-  const Restorer depth(depth_);
-  ++depth_;
-  constexpr Position most_steps = 1 << 15;
-  const View& lead = *extent({}).lead;
-  const Position step = std::min(lead.trace->clock.step * lead.scale, largest_tick / most_steps);
-  const Position longest = std::max(most_steps * step, (span.to - span.from) / 64);
-  Firsts found;
-  Position from = span.from;
-  for (Position length = (formula.is_loose ? 4 : most_steps) * step;
-       from < span.to && found.best() != Grade::yes; length = std::min(2 * length, longest)) {
-    report_progress(static_cast<double>(from - span.from) /
-                    static_cast<double>(span.to - span.from));
-    const Position to = std::min(span.to, from + length);
-    const Signal block = signal(formula, {std::exchange(from, to), to});
-    for (std::size_t i = 0; i < block.size(); ++i) {
-      Position& first = found.times[static_cast<std::size_t>(block.grade(i))];
-      first = std::min(first, block.start(i));
-    }
-  }
-  if (!formula.is_loose) {
-    make_room(0);
-    firsts_[key] = {span, found};
-  }
-  return found;
-}
-
 std::shared_ptr<Table> Judge::table_of_goal(const Formula& temporal) {
   const Level& level = *temporal.level;
   const Key key = key_of(&level, level.keys);
@@ -234,7 +53,7 @@ std::shared_ptr<Table> Judge::table_of_goal(const Formula& temporal) {
     table->close_rows(*here.horizon);
     return true;
   });
-  table->arrange();
+  table->arrange(level);
   make_room(2 * table->rows.size());
   return tables_[key] = table;
 }
@@ -290,6 +109,93 @@ Signal Judge::signal_of_goal(const Formula& temporal, Period span, Period shared
   return result;
 }
 
+std::shared_ptr<Judge::Course> Judge::course(const Key& key, absl::FunctionRef<Signal()> make) {
+  if (const auto known = courses_.find(key); known != courses_.end()) return known->second;
+  auto made = std::make_shared<Course>(Course{make()});
+  make_room(made->signal.size());
+  return courses_[key] = made;
+}
+
+// Null unless the operator is asked for again and again, and this operand is the same each time.
+std::shared_ptr<Judge::Course> Judge::course_of_operand(const Formula& temporal,
+                                                        std::size_t member) {
+  const Formula& operand = *temporal.members[member];
+  if (!temporal.is_loose || operand.is_loose) return nullptr;
+  VariableSet keys;
+  for (const VariableId variable : temporal.free) {
+    if (!compiler.is_loose(variable)) keys.add(variable);
+  }
+  return course(key_of(&temporal.members[member], keys),
+                [&] { return signal(operand, period(temporal.scope)); });
+}
+
+Signal Judge::signal_of_operand(const Formula& temporal, std::size_t member, Period span,
+                                Period calm) {
+  Signal result;
+  if (span.is_empty()) return result;
+  if (const auto known =
+          temporal.members.size() > 1 ? course_of_operand(temporal, member) : nullptr) {
+    result.append(known->signal, span);
+  } else if (member == 0) {
+    result = signal_of_goal(temporal, span, calm);
+  } else if (temporal.breach != nullptr) {
+    result = signal_of_goal(*temporal.breach, span, calm);
+    result.mirror();
+  } else {
+    result = signal(*temporal.members[member], span);
+  }
+  return result;
+}
+
+// Of a loose `until` or `since`. Nothing matters beyond where the goal is reached for certain, or
+// what is kept is lost. Up to where one operand first stirs, all times are alike for the other.
+Judge::Reach Judge::reach_of(const Formula& temporal, Period span, Period sought) {
+  // Here, time runs the way that the operator looks.
+  const bool looks_ahead = temporal.kind == Formula::Kind::until;
+  const auto turned = [&](Period p) { return looks_ahead ? p : Period{1 - p.to, 1 - p.from}; };
+  const auto first = [&](const Signal& signal, Period part, const auto& passes) {
+    if (part.is_empty()) return part.to;
+    for (std::size_t i = signal.piece_at(looks_ahead ? part.from : -part.from); i < signal.size();
+         looks_ahead ? ++i : --i) {
+      const Position start = std::max(part.from, turned({signal.start(i), signal.end(i)}).from);
+      if (start >= part.to || passes(signal.grade(i))) return std::min(start, part.to);
+    }
+    return part.to;
+  };
+  const auto is = [](Grade wanted) { return std::bind_front(std::equal_to(), wanted); };
+  span = turned(span);
+  sought = turned(sought);
+  const Position shift = span.to - 1 - span.from;
+  const Position end = std::min(sought.to, turned(period(temporal.scope)).to);
+  const Position shared = std::max(sought.from + shift, span.to);
+  Reach reach;
+  Position cut = end;
+  if (const auto goal = course_of_operand(temporal, 0)) {
+    reach.calm[1] =
+        turned({span.to, first(goal->signal, {sought.from, end}, std::not_fn(is(Grade::no)))});
+    cut = first(goal->signal, {shared, end}, is(Grade::yes));
+  } else if (const auto kept = course_of_operand(temporal, 1)) {
+    const Position stirs = first(kept->signal, {span.to, end}, std::not_fn(is(Grade::yes)));
+    reach.calm[0] = turned({shared, std::min(stirs, sought.to - shift)});
+    cut = first(kept->signal, {span.to, end}, is(Grade::no));
+  } else {
+    constexpr Position growth = 4;
+    Period block{shared, shared};
+    for (Position length = growth; block.to < cut;
+         length = std::min(length, forever / growth) * growth) {
+      block = {block.to, std::min(block.to + length, end)};
+      for (const auto& [member, decisive] : {std::pair(0, Grade::yes), std::pair(1, Grade::no)}) {
+        const Position found =
+            first(signal(*temporal.members[member], turned(block)), block, is(decisive));
+        if (found < block.to) cut = std::min(cut, found);
+      }
+    }
+  }
+  if (cut < end) sought.to = std::clamp(cut + 2, sought.from + 1, sought.to);
+  reach.sought = turned(sought);
+  return reach;
+}
+
 Signal Judge::signal_of_temporal(const Formula& formula, Period span) {
   const Window window = window_of(formula);
   const Period whole = period(formula.scope);
@@ -297,16 +203,19 @@ Signal Judge::signal_of_temporal(const Formula& formula, Period span) {
   const bool looks_ahead = formula.kind == Formula::Kind::until;
   const bool is_open_ended = looks_ahead && window.farthest == forever;
   const bool has_kept = formula.members.size() > 1;
-  const Period sought = looks_ahead ? Period{span.from + window.nearest, span.to + window.farthest}
-                                    : Period{span.from - window.farthest, span.to - window.nearest};
-  const Position shift = span.to - 1 - span.from;
-  const bool needs_only_best = !has_kept && (is_open_ended || formula.level != nullptr);
-  const Period shared = needs_only_best ? Period{sought.from + shift, sought.to - shift} : Period{};
+  Reach reach{looks_ahead ? Period{span.from + window.nearest, span.to + window.farthest}
+                          : Period{span.from - window.farthest, span.to - window.nearest}};
+  const Period& sought = reach.sought;
+  if (has_kept && formula.is_loose && span.from >= whole.from && span.to <= whole.to) {
+    reach = reach_of(formula, span, sought);
+  } else if (!has_kept && (is_open_ended || formula.level != nullptr)) {
+    const Position shift = span.to - 1 - span.from;
+    reach.calm[0] = {sought.from + shift, sought.to - shift};
+  }
   // An operand is what it is within the trace, `before` until it starts, and pending after it.
   const auto operand = [&](std::size_t member, Period wanted, Grade before) {
     const Period within{std::max(wanted.from, whole.from), std::min(wanted.to, whole.to)};
-    Signal result = member == 0 ? signal_of_goal(formula, within, shared)
-                                : signal(*formula.members[member], within);
+    Signal result = signal_of_operand(formula, member, within, reach.calm[member]);
     if (wanted.from < whole.from && before != Grade::no) {
       const Signal inside = std::exchange(result, {});
       result.add(wanted.from, before);
@@ -331,14 +240,6 @@ Signal Judge::signal_of_temporal(const Formula& formula, Period span) {
   return known;
 }
 
-std::shared_ptr<Judge::Course> Judge::course(const Formula& temporal, Period whole) {
-  const Key key = key_of(&temporal, temporal.free);
-  if (const auto known = courses_.find(key); known != courses_.end()) return known->second;
-  auto made = std::make_shared<Course>(Course{signal_of_temporal(temporal, whole)});
-  make_room(made->signal.size());
-  return courses_[key] = made;
-}
-
 Grade Judge::grade_temporal(const Formula& formula) {
   if (has_pending_bound(formula)) return formula.sense(Grade::pending);
   const Period whole = period(formula.scope);
@@ -347,14 +248,19 @@ Grade Judge::grade_temporal(const Formula& formula) {
   // What is asked just at the start, as the top of a property is, needs no whole course.
   const bool is_at_start = here.horizon == nullptr && here.time == whole.from;
   if (!formula.is_loose && has_fixed_bounds && !is_at_start && whole.contains(here.time)) {
-    const std::shared_ptr<Course> known = course(formula, whole);
+    const std::shared_ptr<Course> known =
+        course(key_of(&formula, formula.free), [&] { return signal_of_temporal(formula, whole); });
     known->piece = known->signal.piece_at(here.time, known->piece);
     expect_change_at(std::min(known->signal.end(known->piece), whole.to));
     return known->signal.grade(known->piece);
   }
   window_of(formula);  // Reading the bounds may bring the horizon forward.
-  // So may the goal, and the shorter the period, the more time its windows share.
-  if (formula.level != nullptr && here.horizon != nullptr) grade(*formula.members[0]);
+  // So may a loose operand, and the shorter the period, the more time its windows share.
+  if (here.horizon != nullptr && (formula.level != nullptr || formula.members.size() > 1)) {
+    for (const Formula* member : formula.members) {
+      if (member->is_loose) grade(*member);
+    }
+  }
   const Position until = here.horizon != nullptr ? *here.horizon : here.time + 1;
   const Signal result = signal_of_temporal(formula, {here.time, until});
   expect_change_at(result.end(0));

@@ -1,5 +1,7 @@
 #include "support/random_claims.hpp"
 
+#include <utility>
+
 namespace ensue::testing {
 namespace {
 
@@ -34,10 +36,12 @@ std::string RandomClaims::window(bool must_be_bounded) {
 
 std::string RandomClaims::temporal(int depth) {
   const std::string name = pick({"always", "eventually", "once", "historically", "until", "since"});
-  const std::string kept = name == "until" || name == "since" ? formula(depth - 1) + " " : "";
-  std::string goal = formula(depth - 1);
-  if (!is_bounded_ && !(times_.empty() && values_.empty()) && below(2) == 0) goal = against_outer();
-  const std::string text = in_order({"(", kept, name, window(is_bounded_), goal, ")"});
+  const auto operand = [&] {
+    const bool has_outer = !is_bounded_ && !(times_.empty() && values_.empty());
+    return has_outer && below(2) == 0 ? against_outer() : formula(depth - 1);
+  };
+  const std::string kept = name == "until" || name == "since" ? operand() + " " : "";
+  const std::string text = in_order({"(", kept, name, window(is_bounded_), operand(), ")"});
   return times_.empty() || below(3) == 0 ? text : text + " @ " + pick(times_);
 }
 
@@ -65,7 +69,7 @@ std::string RandomClaims::tie(const std::string& time) {
   const std::string state = pick({"x", "x", "y", "gappy"});
   const std::string mine = state + " @ " + time;
   const std::string theirs = pick({"x", "y", "gappy"}) + " @ " + other;
-  switch (below(13)) {
+  switch (below(16)) {
     case 0: return mine + relation() + theirs;
     case 1: return in_order({theirs, " - 2 * ", mine, relation(), "-1"});
     case 2: return in_order({"abs(", mine, " - ", theirs, ")", relation(), "2"});
@@ -75,6 +79,12 @@ std::string RandomClaims::tie(const std::string& time) {
     case 6: return other + relation() + time;
     case 7: return value_against(theirs, " @ " + time);
     case 8: return in_order({"abs(", time, " - ", other, ")", relation(), pick({"1", "2.5"})});
+    case 9: return in_order({mine, " - ", theirs, relation(), "0.5 * (", time, " - ", other, ")"});
+    case 10:
+      return in_order(
+          {"abs(", mine, " - ", theirs, ")", relation(), "(", time, " - ", other, ") / 2"});
+    case 11:
+      return in_order({mine, " + y @ ", time, " - ", theirs, relation(), "x @ ", time, " * 0.1"});
     default: return time + pick({" > ", " > ", " >= ", " < "}) + other;
   }
 }
@@ -99,6 +109,17 @@ std::string RandomClaims::over_time(int depth) {
   if (binders.empty()) return body;
   return below(2) == 0 ? "(exists " + binders + ": " + premise + " & " + body + ")"
                        : "(forall " + binders + ": " + premise + " => " + body + ")";
+}
+
+std::string RandomClaims::over_delays(int depth) {
+  const std::string delay = fresh("D");
+  const std::string binder = delay + pick({" in 0..3: ", " in 1..6: ", " in -2..2: "});
+  const std::string time = in_order({pick(times_), pick({" + ", " + ", " - ", " + 2 * "}), delay});
+  std::vector<std::string> outer = std::exchange(times_, {"(" + time + ")"});
+  if (below(4) == 0) times_.push_back(outer.back());
+  const std::string body = formula(depth - 1);
+  times_ = std::move(outer);
+  return in_order({pick({"(exists ", "(forall "}), binder, body, ")"});
 }
 
 std::string RandomClaims::over_values(int depth) {
@@ -152,6 +173,7 @@ std::string RandomClaims::formula(int depth) {
   if (depth <= 0) return atom();
   const int shape = below(is_present_ ? 5 : is_bounded_ ? 8 : 14);
   if (shape == 0) return atom();
+  if (shape > 11 && !times_.empty() && below(2) == 0) return over_delays(depth);
   if (shape == 1) return "(not " + formula(depth - 1) + ")";
   if (shape <= 3) {
     return in_order(

@@ -42,6 +42,7 @@ class RandomClaims {
   std::string value_against(const std::string& other, const std::string& when);
   std::string tie(const std::string& time);
   std::string over_values(int depth);
+  std::string over_delays(int depth);
   std::string total();
   std::string fresh(const char* stem) { return stem + std::to_string(++names_); }
 
