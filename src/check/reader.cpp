@@ -156,8 +156,10 @@ Value Reader::run_parameter(ExprId id) {
     if (name == node.ref) return given;
   }
   const std::string& name = model().terms.spelling(node.ref);
-  if (name == "dt") return timeline.number(view().trace->clock.step * view().scale);
   const auto own = std::ranges::find(model().parameters, name, &Parameter::name);
+  if (name == "dt" && (own == model().parameters.end() || Time::of(own->value) == model().step)) {
+    return timeline.number(view().trace->clock.step * view().scale);
+  }
   if (own != model().parameters.end()) return own->value;
   throw Error(node.span, fmt::format("this run has no parameter `{}`", name));
 }

@@ -1,13 +1,13 @@
 #include "stored/recording.hpp"
 
 #include <absl/container/flat_hash_map.h>
-#include <absl/container/inlined_vector.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "base/output.hpp"
 #include "table/row.hpp"
+#include "trace/rewriting.hpp"
 
 namespace ensue {
 namespace {
@@ -15,14 +15,6 @@ namespace {
 void open_places(legacy::Term& form) {
   if (form.is(value_place, 0)) form.shape = legacy::Term::Shape::wildcard;
   for (legacy::Term& part : form.arguments) open_places(part);
-}
-
-Value filled(Value form, Value place, Value value, Terms& terms) {
-  if (form == place) return value;
-  if (!form.is(Kind::term) || terms.arguments(form).empty()) return form;
-  absl::InlinedVector<Value, 6> parts(terms.arguments(form).begin(), terms.arguments(form).end());
-  for (Value& part : parts) part = filled(part, place, value, terms);
-  return terms.make(terms.functor(form), parts);
 }
 
 // A table writes truth as 1 and 0.
@@ -63,7 +55,9 @@ void add_values(const Column& column, Value form, Value place, legacy::History& 
   for_each_stretch(
       column, history.clock, [](Value cell) { return cell.is(Kind::truth) ? Value() : cell; },
       [&](Tick from, Tick to, Value value) {
-        history.add(filled(form, place, value, history.terms()), from, to, Value::truth(true));
+        const auto fill = [&](Value part) { return part == place ? value : part; };
+        history.add(rewritten(form, history.terms(), history.terms(), fill), from, to,
+                    Value::truth(true));
       });
 }
 
@@ -127,12 +121,7 @@ TraceFormat trace_format(const std::string& path, Span named_at) {
               "a stored trace ends in .csv, .json or .tr");
 }
 
-Value canonical_term(Value term, Terms& terms) {
-  if (!term.is(Kind::term) || terms.arguments(term).empty()) return canonical(term);
-  std::vector<Value> parts(terms.arguments(term).begin(), terms.arguments(term).end());
-  for (Value& part : parts) part = canonical_term(part, terms);
-  return terms.make(terms.functor(term), parts);
-}
+Value canonical_term(Value term, Terms& terms) { return rewritten(term, terms, terms, canonical); }
 
 bool has_value_place(Value form, const Terms& terms) {
   if (!form.is(Kind::term)) return false;

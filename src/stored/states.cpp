@@ -1,3 +1,4 @@
+// The part of StateChooser that chooses columns. filling.cpp makes a trace of what was read.
 #include "stored/states.hpp"
 
 #include <absl/container/flat_hash_set.h>
@@ -6,7 +7,6 @@
 #include <algorithm>
 #include <functional>
 
-#include "base/limits.hpp"
 #include "base/spelling.hpp"
 
 namespace ensue {
@@ -95,10 +95,6 @@ std::optional<Value> missing_atom(const Model& model, const Expr& read, const At
   return std::nullopt;
 }
 
-Diagnostic missing(const State& state, Span place, std::string message, std::string suggestion) {
-  return {place, std::move(message), std::move(suggestion), {{state.span, "it is declared here"}}};
-}
-
 }  // namespace
 
 StateChooser::StateChooser(const Model& model, const std::vector<bool>& wanted)
@@ -168,6 +164,14 @@ bool StateChooser::must_be_stored(StateId state) const {
          std::ranges::none_of(model_.settings, is_fact);
 }
 
+Diagnostic StateChooser::missing(StateId state, Span place, std::string message,
+                                 std::string suggestion) const {
+  return {place,
+          std::move(message),
+          std::move(suggestion),
+          {{model_.states[state].span, "it is declared here"}}};
+}
+
 std::optional<Reading> StateChooser::reading_for(const ColumnHeading& heading) const {
   Terms& terms = model_.terms;
   const Values arguments = terms.arguments(heading.atom);
@@ -220,8 +224,7 @@ std::vector<std::optional<Reading>> StateChooser::choose(std::span<const ColumnH
     for (const ColumnHeading& heading : headings) {
       if (!present.contains(heading.atom)) spare.push_back(model_.terms.text(heading.atom));
     }
-    errors.push_back(missing(model_.states[state], header,
-                             fmt::format("this trace has no column `{}`", column),
+    errors.push_back(missing(state, header, fmt::format("this trace has no column `{}`", column),
                              suggest(column, spare)));
     is_settled[state] = true;
   };
@@ -238,124 +241,6 @@ std::vector<std::optional<Reading>> StateChooser::choose(std::span<const ColumnH
   }
   throw_if_errors(errors);
   return readings;
-}
-
-Trace StateChooser::trace_of(Recording recording) const {
-  Trace trace(model_, wanted_);
-  add_atoms(history_of(recording, model_.terms), {}, trace);
-  trace.steps = std::move(recording.steps);
-  trace.parameters = std::move(recording.parameters);
-  const Time step(trace.clock.step, trace.clock.ticks_per_unit);
-  trace.parameters.emplace_back(model_.terms.symbol("dt"), step.value());
-  for (auto& [reading, column] : recording.series) {
-    if (!reading.forms.empty()) {
-      trace.covers[*state_of(reading.forms.front())] = true;
-      continue;
-    }
-    const Values parts = model_.terms.arguments(column.atom());
-    const std::vector<Value> arguments(parts.begin(), parts.end());
-    const StateId state = *state_named(model_.terms.functor(column.atom()), arguments.size());
-    trace.column(state, arguments) = std::move(column);
-  }
-  return trace;
-}
-
-Trace StateChooser::trace_of(const legacy::History& history, Span file) const {
-  Trace trace(model_, wanted_);
-  add_atoms(history, file, trace);
-  // The file does not say what its step was.
-  Clock finer = trace.clock;
-  finer.admit(model_.step);
-  trace.refine(finer.ticks_per_unit / trace.clock.ticks_per_unit);
-  trace.clock.step = trace.clock.ticks(model_.step);
-  trace.parameters.emplace_back(model_.terms.symbol("dt"), model_.step.value());
-
-  Diagnostics errors;
-  for (StateId id = 0; id < model_.states.size(); ++id) {
-    if (!wanted_[id]) continue;
-    const State& state = model_.states[id];
-    const std::size_t arity = state.arguments.size() + (state.type == Type::truth ? 0 : 1);
-    const auto is_own = [&](const legacy::Term& p) { return p.is(model_.name_of(id), arity); };
-    if (std::ranges::any_of(history.closed(), is_own)) trace.covers[id] = true;
-    if (!trace.covers[id] && must_be_stored(id)) {
-      absl::flat_hash_set<std::string> names;
-      for (const auto& atom : history.atoms()) {
-        names.insert(model_.terms.spelling(model_.terms.functor(atom.term)));
-      }
-      const std::string near = names.contains(model_.name_of(id))
-                                   ? "it has that name with another number of arguments"
-                                   : suggest(model_.name_of(id), {names.begin(), names.end()});
-      // With everything closed, an atom that was never true is simply not listed.
-      trace.covers[id] = std::ranges::any_of(history.closed(), &legacy::Term::is_wildcard);
-      if (trace.covers[id] && near.empty()) continue;
-      errors.push_back(missing(
-          state, file, fmt::format("this trace has no atom of `{}`", model_.name_of(id)), near));
-    }
-  }
-  throw_if_errors(errors);
-
-  for (StateId id = 0; id < model_.states.size(); ++id) {
-    const State& state = model_.states[id];
-    const bool is_open = state.type == Type::truth && !state.fallback.is_definite();
-    const std::size_t count = model_.sorts.count(state.arguments);
-    if (!trace.covers[id] || !is_open || history.closed().empty() || count > limits::atoms)
-      continue;
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::vector<Value> arguments = model_.sorts.tuple(state.arguments, i);
-      if (trace.find(id, arguments) == nullptr &&
-          history.is_closed(model_.terms.make(state.name, arguments))) {
-        trace.column(id, arguments).set(trace.clock.start, Value::truth(false));
-      }
-    }
-  }
-  return trace;
-}
-
-void StateChooser::add_atoms(const legacy::History& history, Span file, Trace& trace) const {
-  struct Stretch {
-    Column* column;
-    Tick from;
-    Tick to;
-    Value value;
-  };
-  trace.clock = history.clock;
-  std::vector<Stretch> stretches;
-  for (const legacy::History::Atom& atom : history.atoms()) {
-    const std::optional<Fact> fact = fact_of(atom.term);
-    if (!fact) continue;
-    const State& state = model_.states[fact->state];
-    const bool is_valued = state.type != Type::truth;
-    Column& column = trace.column(fact->state, fact->arguments);
-    history.for_each_stretch(atom, [&](const legacy::History::Range& range) {
-      if (is_valued ? !range.truth.is_true() : !range.truth.is_definite()) return;
-      if (is_valued && !model_.sorts.contains(state.values, fact->value, model_.terms)) {
-        throw Error(file,
-                    fmt::format("the value of `{}` is not in the sort `{}`",
-                                model_.terms.text(atom.term), model_.sorts[state.values].name));
-      }
-      if (range.truth == column.value(0)) return;
-      stretches.push_back({&column, range.from, range.to, is_valued ? fact->value : range.truth});
-    });
-  }
-  std::ranges::sort(stretches, {},
-                    [](const Stretch& s) { return std::pair(s.column->atom().as_term(), s.from); });
-  for (std::size_t i = 0; i < stretches.size(); ++i) {
-    const auto& [column, from, to, value] = stretches[i];
-    column->set(from, value);
-    Stretch* next = i + 1 < stretches.size() ? &stretches[i + 1] : nullptr;
-    if (next == nullptr || next->column != column || next->from > to) {
-      if (to < trace.clock.end) column->set(to, column->value(0));
-    } else if (next->value == value) {
-      next->to = std::max(next->to, to);
-    } else if (next->from < to) {
-      const Terms& terms = model_.terms;
-      throw Error(file,
-                  fmt::format("at time {}, `{}` has two values in this trace: {} and {}",
-                              trace.clock.text(next->from), terms.text(column->atom()),
-                              terms.text(value), terms.text(next->value)),
-                  "declare it as true or false, with the value as its last argument");
-    }
-  }
 }
 
 }  // namespace ensue

@@ -39,6 +39,7 @@ class StateChooser : public ColumnChooser {
   std::optional<Fact> fact_of(Value atom) const;
   bool fits(StateId state, Values arguments) const;
   bool must_be_stored(StateId state) const;
+  Diagnostic missing(StateId state, Span place, std::string message, std::string suggestion) const;
   std::optional<Reading> reading_for(const ColumnHeading& heading) const;
   void add_atoms(const legacy::History& history, Span file, Trace& trace) const;
 

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "trace/rewriting.hpp"
+
 namespace ensue {
 namespace {
 
@@ -41,10 +43,8 @@ CutAtom cut_number(Terms& terms, Symbol name, Values arguments,
 }
 
 Value with_hole_filled(Terms& terms, Value stem, Value filling) {
-  if (!stem.is(Kind::term)) return stem.is_definite() ? stem : filling;
-  Parts parts = parts_of(terms.arguments(stem));
-  for (Value& part : parts) part = with_hole_filled(terms, part, filling);
-  return terms.make(terms.functor(stem), parts);
+  return rewritten(stem, terms, terms,
+                   [&](Value part) { return part.is_definite() ? part : filling; });
 }
 
 Value without_hole(Terms& terms, Value stem) {

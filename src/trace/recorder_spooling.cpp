@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "trace/recorder_method.hpp"
+#include "trace/rewriting.hpp"
 #include "trace/row_feed.hpp"
 #include "trace/spool.hpp"
 
@@ -50,14 +51,6 @@ struct SpoolEntry {
   std::uint32_t series = 0;
   Value value = {};  ///< What the atom holds, the number of a member, or a tick.
 };
-
-// The same term in another store.
-Value carried_over(Value value, const Terms& from, Terms& to) {
-  if (&from == &to || !value.is(Kind::term)) return value;
-  std::vector<Value> parts;
-  for (const Value part : from.arguments(value)) parts.push_back(carried_over(part, from, to));
-  return to.make(to.symbol(from.spelling(from.functor(value))), parts);
-}
 
 class SpoolingMethod final : public Recorder::Method {
  public:

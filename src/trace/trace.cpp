@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "trace/rewriting.hpp"
+
 namespace ensue {
 
 Trace::Trace(const Model& model, std::vector<bool> wanted)
@@ -55,7 +57,6 @@ TraceKeeper::TraceKeeper(const Model& source, Trace& trace)
   for (const Parameter& parameter : source.parameters) {
     trace.parameters.emplace_back(model.terms.symbol(parameter.name), translate(parameter.value));
   }
-  trace.parameters.emplace_back(model.terms.symbol("dt"), source.step.value());
 }
 
 void TraceKeeper::begin(const Clock& clock) {
@@ -77,13 +78,9 @@ Value TraceKeeper::translate(Value value) {
   Terms& terms = trace_.model().terms;
   if (!value.is(Kind::term) || &terms == &source_.terms) return value;
   if (value.as_term() >= translations_.size()) translations_.resize(value.as_term() + 1UL);
-  if (!translations_[value.as_term()].is_definite()) {
-    std::vector<Value> parts;
-    for (const Value part : source_.terms.arguments(value)) parts.push_back(translate(part));
-    const Symbol functor = terms.symbol(source_.terms.spelling(source_.terms.functor(value)));
-    translations_[value.as_term()] = terms.make(functor, parts);
-  }
-  return translations_[value.as_term()];
+  Value& known = translations_[value.as_term()];
+  if (!known.is_definite()) known = carried_over(value, source_.terms, terms);
+  return known;
 }
 
 ColumnId TraceKeeper::column(StateId state, Values arguments) {

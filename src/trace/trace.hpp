@@ -40,7 +40,7 @@ class Trace {
   /// By state: whether the source speaks of it at all, if only to leave every atom at its fallback.
   /// `column` sets it. Reading any other state is an error, so that a misspelt name never passes.
   std::vector<bool> covers;
-  /// Those of the run, if they are known, and its step as `dt`.
+  /// Those of the run, if they are known.
   std::vector<std::pair<Symbol, Value>> parameters;
 
  private:

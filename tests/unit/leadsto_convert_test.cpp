@@ -95,7 +95,7 @@ TEST_CASE("atoms that differ only as 1 and 1.0 are one in every stored trace") {
   const std::string old =
       folder.write("old.lt", "interval(0, 2, p(1)). interval(4, 6, p(1.0)). interval(3, 5, p(2)).");
   REQUIRE(run_ensue({"convert", old, "-o", folder / "new.ens"}).status == 0);
-  for (const std::string name : {"old.csv", "old.json"}) {
+  for (const std::string name : {"old.csv", "old.json", "old.tr"}) {
     const std::string other = folder / ("new" + name.substr(3));
     REQUIRE(run_ensue({"run", old, "-o", folder / name}).status == 0);
     REQUIRE(run_ensue({"run", folder / "new.ens", "-o", other}).status == 0);

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "legacy/prolog/text.hpp"
+#include "trace/rewriting.hpp"
 
 namespace ensue::legacy::convert {
 namespace {
@@ -19,16 +20,9 @@ struct Edge {
   bool is_original;
 };
 
-Value respelt(Value value, const Terms& from, Terms& to) {
-  if (!value.is(Kind::term)) return canonical(value);
-  std::vector<Value> parts;
-  for (const Value part : from.arguments(value)) parts.push_back(respelt(part, from, to));
-  return to.make(to.symbol(from.spelling(from.functor(value))), parts);
-}
-
 void add_edges(const History& history, bool is_original, Terms& shared, std::vector<Edge>& edges) {
   for (const History::Atom& atom : history.atoms()) {
-    const TermId id = respelt(atom.term, history.terms(), shared).as_term();
+    const TermId id = rewritten(atom.term, history.terms(), shared, canonical).as_term();
     history.for_each_range(atom, [&](const History::Range& range) {
       const Tick unit = history.clock.ticks_per_unit;
       edges.push_back({Time(range.from, unit), id, range.truth.is_true(), true, is_original});

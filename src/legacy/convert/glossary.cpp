@@ -7,6 +7,7 @@
 #include "legacy/convert/notation.hpp"
 #include "legacy/prolog/reader.hpp"
 #include "legacy/prolog/text.hpp"
+#include "legacy/scope/solutions.hpp"
 
 namespace ensue::legacy::convert {
 namespace {

@@ -7,6 +7,7 @@
 #include "legacy/convert/page.hpp"
 #include "legacy/lt/connectives.hpp"
 #include "legacy/prolog/text.hpp"
+#include "legacy/scope/solutions.hpp"
 
 namespace ensue::legacy::convert {
 namespace {

@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "legacy/prolog/text.hpp"
+#include "trace/curves.hpp"
 
 namespace ensue::legacy {
 namespace {
@@ -21,13 +22,6 @@ std::size_t holes_in(Value shape, const Terms& terms) {
   std::size_t count = 0;
   for (const Value part : terms.arguments(shape)) count += holes_in(part, terms);
   return count;
-}
-
-Value with_underscores(Value shape, Terms& terms) {
-  if (!shape.is(Kind::term)) return shape.is_definite() ? shape : terms.name("_");
-  std::vector<Value> parts(terms.arguments(shape).begin(), terms.arguments(shape).end());
-  for (Value& part : parts) part = with_underscores(part, terms);
-  return terms.make(terms.functor(shape), parts);
 }
 
 void add_symbols(Value term, const Terms& terms, absl::flat_hash_set<Symbol>& symbols) {
@@ -156,7 +150,7 @@ StateId AtomStates::add_state(Source source, std::size_t holes) {
   const std::size_t arity = holes - (is_valued ? 1 : 0);
   std::string name = source.closing ? fmt::format("cwa({})", text_of(*source.closing))
                      : is_flat      ? terms.spelling(terms.functor(shape))
-                                    : terms.text(with_underscores(shape, terms));
+                                    : terms.text(with_hole_filled(terms, shape, terms.name("_")));
   while (!state_names_.insert(fmt::format("{}/{}", name, arity)).second) name += '\'';
   model_.states.push_back({.name = terms.symbol(name),
                            .arguments = std::vector(arity, Sorts::anything),

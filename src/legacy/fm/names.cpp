@@ -56,16 +56,9 @@ const Frame* Names::find_annotated(Phrase use) {
   refuse_wildcards(*use.term);
   if (!name.is_name()) throw Error(name.span, "only a variable can stand before `:`");
   const Frame* found = find(name.name, use.frame);
-  if (found == nullptr) {
-    throw Error(name.span, fmt::format("the variable `{}` is not declared", name.name),
-                suggest(name.name, visible(use.frame)));
-  }
+  if (found == nullptr) throw undeclared(name, visible(use.frame));
   if (const std::string sort = sort_name(use[1]); sort != found->sort) {
-    throw Error(Diagnostic{
-        use->span,
-        fmt::format("the variable `{}` has the sort `{}`, not `{}`", name.name, found->sort, sort),
-        {},
-        {{found->name->span, "it is declared here"}}});
+    throw wrong_sort(*use.term, found->name->span, found->sort, sort);
   }
   return found;
 }

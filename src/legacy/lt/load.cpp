@@ -13,6 +13,7 @@
 #include "legacy/lt/display.hpp"
 #include "legacy/prolog/reader.hpp"
 #include "legacy/prolog/text.hpp"
+#include "legacy/scope/solutions.hpp"
 #include "resolve/unproduced.hpp"
 
 namespace ensue::legacy {

@@ -86,17 +86,27 @@ Binding* find_variable(const Term& use, Scope& scope) {
     const Term& declared = *binding.declaration.sort;
     if (!has_sort || is_same_sort(declared, use[1])) return &binding;
     const bool swallowed_more = !use[1].is_name() && !use[1].is(declared.name);
-    throw Error(Diagnostic{use.span,
-                           fmt::format("the variable `{}` has the sort `{}`, not `{}`", name.name,
-                                       text_of(declared), text_of(use[1])),
-                           std::string(swallowed_more ? advice_on_colon : ""),
-                           {{binding.declaration.name->span, "it is declared here"}}});
+    throw wrong_sort(use, binding.declaration.name->span, text_of(declared), text_of(use[1]),
+                     std::string(swallowed_more ? advice_on_colon : ""));
   }
   if (!has_sort) return nullptr;
   std::vector<std::string> declared;
   for (const Binding& binding : scope) declared.push_back(binding.name());
-  throw Error(name.span, fmt::format("the variable `{}` is not declared", name.name),
-              suggest(name.name, declared));
+  throw undeclared(name, declared);
+}
+
+Error undeclared(const Term& name, const std::vector<std::string>& names) {
+  return {name.span, fmt::format("the variable `{}` is not declared", name.name),
+          suggest(name.name, names)};
+}
+
+Error wrong_sort(const Term& use, Span declaration, std::string_view declared,
+                 std::string_view used, std::string advice) {
+  return Error(Diagnostic{
+      use.span,
+      fmt::format("the variable `{}` has the sort `{}`, not `{}`", use[0].name, declared, used),
+      std::move(advice),
+      {{declaration, "it is declared here"}}});
 }
 
 std::optional<SortId> infinite_sort(const Term& sort) {

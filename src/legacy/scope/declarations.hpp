@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/diagnostic.hpp"
 #include "legacy/prolog/term.hpp"
 #include "model/expr.hpp"
 
@@ -51,6 +52,11 @@ using Scope = std::vector<Binding>;
 /// The variable that `x` or `x:Sort` stands for, if any. Throws an Error for a `:` that does not
 /// repeat a declaration.
 Binding* find_variable(const Term& use, Scope& scope);
+
+/// The refusals of `x:Sort` where `x` is not among the names, or was declared with another sort.
+Error undeclared(const Term& name, const std::vector<std::string>& names);
+Error wrong_sort(const Term& use, Span declaration, std::string_view declared,
+                 std::string_view used, std::string advice = {});
 
 /// The built-in infinite sort of that name, if there is one.
 std::optional<SortId> infinite_sort(const Term& sort);

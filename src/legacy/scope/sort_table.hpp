@@ -12,12 +12,6 @@
 
 namespace ensue::legacy {
 
-/// The head of a clause whose goals are all `member(X, List)`, once for each way to satisfy them.
-/// A plain fact is its own head. Throws an Error if a goal has no list to go through.
-void for_each_solution(const Term& clause, const Substitution& given, const Constants& constants,
-                       absl::FunctionRef<void(const Term&)> visit);
-const Term& head_of(const Term& clause);
-
 /// The variables that `cabin('D':deck, 'N':between(1, 2))` declares, each once.
 std::vector<Declaration> template_variables(const Term& element);
 

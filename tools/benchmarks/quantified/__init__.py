@@ -48,6 +48,23 @@ KINDS = {
         f"forall([t:interval], implies({at('p', 't')},"
         f" exists([u:between(t, last_interval)], {at('r', 'u')})))",
     ),
+    "a delay as the variable": (
+        "forall T in time: p @ a @ T => exists D in 0..5000: q @ a @ (T + D)",
+        f"forall([t:interval], implies({at('p', 't')},"
+        " exists([d:between(0, 5000)], holds(state(a, begin(t) + d), q, true))))",
+    ),
+    "a limit on the rate": (
+        "forall T, U in time: T < U => abs(level @ a @ U - level @ a @ T) <= 1.5 * (U - T)",
+        "forall([t:interval, u:interval>t, x:real, y:real],"
+        f" implies(and({at('level(x)', 't')}, {at('level(y)', 'u')}),"
+        " abs(y - x) <= 1.5 * (begin(u) - begin(t))))",
+    ),
+    "never drops until": (
+        "(always (forall V: level(V) => (level >= V until r))) @ a",
+        f"forall([t:interval, x:real], implies({at('level(x)', 't')},"
+        f" forall([u:interval>t, y:real], implies({at('level(y)', 'u')},"
+        f" or(x <= y, {at('r', 'u')})))))",
+    ),
     "two traces": (
         "forall T in time: level @ a @ T <= level @ b @ T",
         "forall([t:interval, x:real, y:real],"
