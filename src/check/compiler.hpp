@@ -88,8 +88,6 @@ class Compiler : public Dependence {
   bool is_own(const Level& level, ExprId id);
   void find_margins(Level& level);
   bool add_to_margins(const Level& level, ExprId id, double factor, std::vector<Margin>& margins);
-  std::optional<Delay> delay_in(const Formulas& conjuncts, VariableId variable);
-  bool moves_evenly(ExprId time, VariableId delay, bool is_exact);
 
   Source choose_source(const Pool& pool);
   Source with_spares(Source source, const Pool& pool);

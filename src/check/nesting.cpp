@@ -1,5 +1,6 @@
 // Nests the variables of a pool into levels.
 #include "check/compiler.hpp"
+#include "check/delay.hpp"
 
 namespace ensue::checking {
 namespace {
@@ -144,7 +145,7 @@ const Formula* Compiler::search_connected(const Pool& pool) {
   find_shortcut(level);
   find_margins(level);
   if (level.sources[0].kind == Source::Kind::sort)
-    level.delay = delay_in(result.members, level.variables[0]);
+    level.delay = delay_in(*this, result.members, level.variables[0]);
   return add(std::move(result));
 }
 

@@ -134,7 +134,7 @@ Signal Judge::signal(const Formula& formula, Period span) {
       return result;
     }
     case Formula::Kind::exists:
-      if (formula.level->sources[0].kind != Source::Kind::sort) break;
+      if (formula.level->sources[0].kind != Source::Kind::sort || formula.level->delay) break;
       return signal_over_sort(formula, span);
     case Formula::Kind::until:
     case Formula::Kind::since: {

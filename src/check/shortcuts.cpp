@@ -1,4 +1,4 @@
-// Finds what spares a search from trying every place: an extreme, a join, margins, or a delay.
+// Finds what spares a search from trying every place: an extreme, a join, or margins.
 #include "check/compiler.hpp"
 
 namespace ensue::checking {
@@ -11,13 +11,6 @@ bool is_monotone_in(const Expr& node, ExprId operand) {
          (is_division && operand == node.operands[0]) || node.op == Op::to_real ||
          (node.op >= Op::minimum && node.op <= Op::truncate) || node.op == Op::finite ||
          node.op == Op::canonical || node.op == Op::exact_time;
-}
-
-bool are_alike(const Model& model, ExprId a, ExprId b) {
-  const auto alike = [&](ExprId x, ExprId y) { return are_alike(model, x, y); };
-  return model[a].op == model[b].op && model[a].ref == model[b].ref &&
-         model[a].constant == model[b].constant &&
-         std::ranges::equal(model[a].operands, model[b].operands, alike);
 }
 
 }  // namespace
@@ -164,71 +157,6 @@ void Compiler::find_margins(Level& level) {
       return;
     }
   }
-}
-
-// Whether equal steps of the delay give equal steps of the time, wherever that is read.
-bool Compiler::moves_evenly(ExprId time, VariableId delay, bool is_exact) {
-  const Expr& node = model()[time];
-  const auto has_delay = [&](ExprId id) { return free(id).contains(delay); };
-  const auto moves = [&](ExprId id) {
-    // Doubles are trusted with just one addition.
-    const bool is_bare = !has_delay(id) || model()[id].op == Op::variable;
-    return (is_exact || is_bare) && moves_evenly(id, delay, is_exact);
-  };
-  if (node.op == Op::exact_time) return moves_evenly(node.operands[0], delay, true);
-  if (depends_on_run(node.op) && node.op != Op::interval_begin && node.op != Op::interval_end)
-    return false;
-  const bool is_linear =
-      node.op == Op::variable || node.op == Op::to_real || node.op == Op::add ||
-      node.op == Op::subtract ||
-      (is_exact && node.op == Op::multiply && !std::ranges::all_of(node.operands, has_delay));
-  return (is_linear || !has_delay(time)) && std::ranges::all_of(node.operands, moves);
-}
-
-std::optional<Delay> Compiler::delay_in(const Formulas& conjuncts, VariableId variable) {
-  const Sort& sort = model().sort_of(variable);
-  if (sort.shape != Sort::Shape::range || sort.size < 2 || is_axis(variable)) return std::nullopt;
-  Delay delay;
-  const auto fits = [&](const auto& self, ExprId id, bool is_time) -> bool {
-    const Expr& node = model()[id];
-    if (!free(id).contains(variable)) {
-      add_all(delay.keys, free(id));
-      return true;
-    }
-    if (is_time) {
-      if (delay.time == none) delay.time = id;
-      return are_alike(model(), delay.time, id);
-    }
-    for (std::size_t i = 0; i < node.operands.size(); ++i) {
-      if (!self(self, node.operands[i],
-                node.op == Op::interval_of || (node.op == Op::at && i == 1)))
-        return false;
-    }
-    return node.op != Op::variable;
-  };
-  const auto all_fit = [&](const auto& self, const Formula& formula) -> bool {
-    if (formula.kind == Formula::Kind::frame) {
-      const Expr& frame = model()[formula.expr];
-      if (!fits(fits, frame.operands[1], frame.op == Op::at)) return false;
-    } else if (formula.kind == Formula::Kind::leaf || formula.kind >= Formula::Kind::until) {
-      return fits(fits, formula.expr, false);
-    }
-    return std::ranges::all_of(formula.members,
-                               [&](const Formula* part) { return self(self, *part); });
-  };
-  VariableSet outside;
-  for (const Formula* conjunct : conjuncts) {
-    if (!conjunct->free.contains(variable)) continue;
-    if (!all_fit(all_fit, *conjunct)) return std::nullopt;
-    add_all(outside, conjunct->free);
-  }
-  delay.keys = delay.keys.within(outside);
-  const auto moves = [&](VariableId key) { return is_axis(key); };
-  const bool is_delay = delay.time != none && has_loose(free(delay.time)) &&
-                        outside.covers(free(delay.time)) && !outside.contains(now()) &&
-                        std::ranges::none_of(delay.keys, moves) &&
-                        moves_evenly(delay.time, variable, false);
-  return is_delay ? std::optional(delay) : std::nullopt;
 }
 
 }  // namespace ensue::checking

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "check/compiler.hpp"
+#include "check/delay.hpp"
 
 namespace ensue::checking {
 namespace {
@@ -195,7 +196,7 @@ Source Compiler::choose_source(const Pool& pool) {
       return std::ranges::count(source.variables, variable) > 0;
     };
     if (is_axis(variable) || std::ranges::any_of(found, gives)) continue;
-    const std::optional<Delay> delay = delay_in(pool.conjuncts, variable);
+    const std::optional<Delay> delay = delay_in(*this, pool.conjuncts, variable);
     if (delay && has_loose(free(delay->time).within(unbound))) continue;
     if (const auto source = on_its_own(variable)) return *source;
   }

@@ -153,6 +153,9 @@ Value BruteForce::consult(ExprId id) {
   const auto step = [&](std::int64_t number) {
     return Value::real(trace_.clock.real(trace_.clock.start_of(number)));
   };
+  if (node.op == Op::time) {
+    return now_ < 0 ? Value::absent(id) : step(trace_.clock.step_at(std::min(now_, end() - 1) / 4));
+  }
   if (node.op == Op::start) return step(0);
   if (node.op == Op::last) return step(trace_.clock.steps() - 1);
   if (node.op != Op::at) return evaluate(node.operands[0]);

@@ -114,9 +114,10 @@ std::string RandomClaims::over_time(int depth) {
 std::string RandomClaims::over_delays(int depth) {
   const std::string delay = fresh("D");
   const std::string binder = delay + pick({" in 0..3: ", " in 1..6: ", " in -2..2: "});
-  const std::string time = in_order({pick(times_), pick({" + ", " + ", " - ", " + 2 * "}), delay});
+  const std::string time = in_order({times_.empty() || below(4) == 0 ? "time" : pick(times_),
+                                     pick({" + ", " + ", " - ", " + 2 * "}), delay});
   std::vector<std::string> outer = std::exchange(times_, {"(" + time + ")"});
-  if (below(4) == 0) times_.push_back(outer.back());
+  if (!outer.empty() && below(4) == 0) times_.push_back(outer.back());
   const std::string body = formula(depth - 1);
   times_ = std::move(outer);
   return in_order({pick({"(exists ", "(forall "}), binder, body, ")"});
@@ -173,7 +174,7 @@ std::string RandomClaims::formula(int depth) {
   if (depth <= 0) return atom();
   const int shape = below(is_present_ ? 5 : is_bounded_ ? 8 : 14);
   if (shape == 0) return atom();
-  if (shape > 11 && !times_.empty() && below(2) == 0) return over_delays(depth);
+  if (shape > 11 && below(times_.empty() ? 5 : 2) == 0) return over_delays(depth);
   if (shape == 1) return "(not " + formula(depth - 1) + ")";
   if (shape <= 3) {
     return in_order(
