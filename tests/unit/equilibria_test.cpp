@@ -1,5 +1,6 @@
 // `ensue equilibria`, on the paper's rule files and on maps whose fixed points are known.
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 
 #include <array>
 #include <nlohmann/json.hpp>
@@ -166,7 +167,7 @@ TEST_CASE("equilibria: no function hides a slow rate in its rounding") {
     const std::string rest = function.arity() == 1 ? ")" : ", 2)";
     INFO(name);
     const std::string nearly_none =
-        name + "(0.5 + 1e-11 * (V - 0.25)" + rest + " - " + name + "(0.5" + rest;
+        fmt::format("{0}(0.5 + 1e-11 * (V - 0.25){1} - {0}(0.5{1}", name, rest);
     const Lines found = fixed_points(map_model("V + " + nearly_none), {"--starts", "1"});
     REQUIRE(found.size() == 1);
     CHECK(found[0].ends_with("stable 0.25"));

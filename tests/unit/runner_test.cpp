@@ -153,8 +153,8 @@ TEST_CASE("runs share their machine code although the properties need history") 
   experiment::Study study = study_of_text(text, {"gain"});
   study.atoms = {"level(1)"};
   study.times = {Time(3), Time(20)};
-  std::vector<Value> gains;
-  for (int i = 0; i < 20; ++i) gains.push_back(Value::real(i == 9 ? 1e300 : i / 20.0));
+  std::vector<Value> gains(20);
+  for (int i = 0; i < 20; ++i) gains[i] = Value::real(i == 9 ? 1e300 : i / 20.0);
   CHECK(check_like_alone(std::move(study), batch_of(gains)) >= 6);
 }
 
