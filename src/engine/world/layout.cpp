@@ -1,7 +1,10 @@
 #include "engine/world/layout.hpp"
 
+#include <absl/numeric/int128.h>
+
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "plan/uses.hpp"
 
@@ -57,23 +60,31 @@ Layout::Layout(const Model& model, StateId state, std::size_t leading)
 }
 
 void Layout::hold_only(Ranks ranks) {
+  // This is `rank / stride_`, without the wait for a division.
+  const auto row_of = [stride = stride_, inverse = UINT64_MAX / stride_](std::uint64_t rank) {
+    const std::uint64_t row = absl::Uint128High64(absl::uint128(rank) * inverse);
+    return row + (rank - (row * stride) >= stride ? 1 : 0);
+  };
   // Each is put with those of its leading argument, and each such row is then sorted.
   std::vector<std::uint32_t> starts(sorts_[leading_]->size + 1);
-  for (const std::uint64_t rank : ranks) ++starts[rank / stride_];
+  for (const std::uint64_t rank : ranks) ++starts[row_of(rank)];
   std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
   if (std::ranges::adjacent_find(ranks, std::greater_equal()) != ranks.end()) {
     std::vector<std::uint32_t> ends = starts;
     Ranks grouped(ranks.size());
-    for (const std::uint64_t rank : ranks) grouped[ends[rank / stride_]++] = rank;
+    for (const std::uint64_t rank : ranks) grouped[ends[row_of(rank)]++] = rank;
     std::uint32_t kept = 0;
+    std::uint64_t last = UINT64_MAX;
     for (std::size_t first = 0; first < starts.size(); ++first) {
       const std::span row(grouped.begin() + starts[first], grouped.begin() + ends[first]);
       sort_row(row);
       starts[first] = kept;
       for (const std::uint64_t rank : row) {
-        if (kept == 0 || ranks[kept - 1] != rank) ranks[kept++] = rank;
+        grouped[kept] = rank;
+        kept += std::exchange(last, rank) != rank ? 1 : 0;
       }
     }
+    ranks = std::move(grouped);
     ranks.resize(kept);
   }
   const bool is_full = ranks.size() == count_;
@@ -119,17 +130,22 @@ Places Layout::places(std::size_t of_argument) const {
     run *= sorts_[argument(turn)]->size;
   }
   Places found(size());
-  for (std::size_t first = 0; first < sorts_[leading_]->size && !found.empty(); ++first) {
-    const std::size_t begin = first_with(first);
-    const std::size_t end = first_with(first + 1);
-    if (of_argument == leading_) {
-      std::fill(found.data() + begin, found.data() + end, first);
-      continue;
-    }
-    for (std::size_t i = begin; i < end; ++i) {
-      const std::size_t rest = is_sparse() ? ranks_[i] - (first * stride_) : i - begin;
-      found[i] = sorts_.size() == 2 ? rest : rest / run % sorts_[of_argument]->size;
-    }
+  const std::size_t rows = found.empty() ? 0 : sorts_[leading_]->size;
+  const std::size_t stride = stride_;
+  const std::uint64_t* const ranks = is_sparse() ? ranks_.data() : nullptr;
+  const std::size_t leading = leading_;
+  const bool is_last_of_two = sorts_.size() == 2;
+  // Marking where rows begin, and counting the marks, spares a branch at the end of each row.
+  for (std::size_t first = 1; first < rows && first_with(first) < found.size(); ++first) {
+    ++found[first_with(first)];
+  }
+  std::size_t first = 0;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    first += found[i];
+    const std::size_t rest = (ranks != nullptr ? ranks[i] : i) - (first * stride);
+    found[i] = of_argument == leading ? first
+               : is_last_of_two       ? rest
+                                      : rest / run % sorts_[of_argument]->size;
   }
   return found;
 }

@@ -47,9 +47,17 @@ Bounds bounds_from_operands(const Node& node, std::span<const Bounds> known) {
 
 Bounds bounds_of_words(Rep rep, std::span<const Word> words) {
   Bounds bounds{DBL_MAX, -DBL_MAX};
+  if (rep != Rep::real && !words.empty()) {
+    std::int64_t lowest = INT64_MAX;
+    std::int64_t highest = INT64_MIN;
+    for (const Word word : words) {
+      lowest = std::min(lowest, static_cast<std::int64_t>(word));
+      highest = std::max(highest, static_cast<std::int64_t>(word));
+    }
+    return {static_cast<double>(lowest), static_cast<double>(highest)};
+  }
   for (const Word word : words) {
-    const double x = rep == Rep::real ? std::bit_cast<double>(word)
-                                      : static_cast<double>(static_cast<std::int64_t>(word));
+    const auto x = std::bit_cast<double>(word);
     if (!std::isfinite(x)) return {};
     bounds = {std::min(bounds.lowest, x), std::max(bounds.highest, x)};
   }

@@ -8,6 +8,8 @@
 namespace ensue::native {
 namespace {
 
+constexpr std::size_t most_hashed_words = 16'384;
+
 Rep result_of(Code code, Rep operand) {
   if (code >= Code::less && code <= Code::either) return Rep::flag;
   if (code >= Code::add_overflows && code <= Code::multiply_overflows) return Rep::flag;
@@ -310,7 +312,8 @@ NodeId Builder::gather(NodeId source, NodeId index) {
 
 ArrayId Builder::fixed_array(Rep rep, Words words) {
   Hash hash = static_cast<Hash>(rep);
-  for (const Word word : words) hash = (hash * 31) + word;
+  const std::size_t sampling = (words.size() / most_hashed_words) + 1;
+  for (std::size_t i = 0; i < words.size(); i += sampling) hash = (hash * 31) + words[i];
   hash = combine(hash, words.size());
   const auto known = fixed_arrays_.find(hash);
   if (known != fixed_arrays_.end() && kernel_.arrays[known->second].contents == words) {
