@@ -112,7 +112,7 @@ bool Compiler::add_to_margins(const Level& level, ExprId id, double factor,
   const bool is_outside = !meet(free(id), VariableSet(level.variables));
   if (is_outside || is_own(level, id)) {
     for (Margin& margin : margins)
-      (is_outside ? margin.outside : margin.own).push_back({id, factor});
+      (is_outside ? margin.outside : margin.own).emplace_back(id, factor);
     return true;
   }
   const auto add_part = [&](std::size_t i, double scale) {

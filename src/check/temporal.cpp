@@ -125,7 +125,7 @@ std::shared_ptr<Judge::Course> Judge::course_of_operand(const Formula& temporal,
   for (const VariableId variable : temporal.free) {
     if (!compiler.is_loose(variable)) keys.add(variable);
   }
-  return course(key_of(&temporal.members[member], keys),
+  return course(key_of(static_cast<const void*>(&temporal.members[member]), keys),
                 [&] { return signal(operand, period(temporal.scope)); });
 }
 
