@@ -119,7 +119,7 @@ std::optional<std::size_t> Table::find(std::string_view name) const {
 
 std::size_t Table::next_batch() {
   // After so many rows, the fast ways get another chance.
-  constexpr std::size_t most_slow_rows = 32;
+  constexpr std::size_t most_slow_rows = 128;
   row_ = rows_ = row_length_ = 0;
   if (file_ && unread().find_first_of("\r\n") == std::string_view::npos) refill();
   if (const std::size_t marks = marks_of_plain_row(); marks > 0) {
@@ -136,9 +136,10 @@ std::size_t Table::next_batch() {
 
 // The first cell lies after a mark like any other.
 std::size_t Table::list_unread_marks(std::size_t wanted) {
-  bounds_[0] = static_cast<std::uint32_t>(at_ - 1);
+  std::uint32_t* const bounds = &bounds_[2 * width_ * rows_];
+  bounds[0] = static_cast<std::uint32_t>(at_ - 1);
   return list_marks(buffer_.data(), at_, filled_, separator_,
-                    {&bounds_[1], letters_.data(), wanted});
+                    {bounds + 1, letters_.data(), wanted});
 }
 
 // A plain row has the right number of cells, and no quotes or spare blanks. 0 if the next is not.
@@ -155,7 +156,7 @@ std::size_t Table::rows_with_cells(std::size_t marks, std::size_t rows) const {
   const std::size_t width = width_;
   const bool is_usual = marks == width && separator_ != ' ';
   const auto touch = [](std::uint32_t a, std::uint32_t b) { return b - a == 1; };
-  const std::uint32_t* first = bounds_.data();
+  const std::uint32_t* first = &bounds_[2 * width_ * rows_];
   for (std::size_t row = 0; row < rows; ++row, first += marks) {
     if (first[width] - first[0] == width) return row;
     if (is_usual) continue;
@@ -203,6 +204,13 @@ void Table::take_plain(std::size_t rows, std::size_t bytes) {
 
 // Takes one row of any kind. Returns false if the batch must end before it.
 bool Table::split_any() {
+  if (const std::size_t marks = marks_of_plain_row(); marks > 0) {
+    std::uint32_t* const bounds = &bounds_[2 * width_ * rows_];
+    starts_[rows_] = static_cast<std::uint32_t>(std::exchange(at_, bounds[marks] + 1));
+    lines_[rows_++] = next_line_++;
+    for (std::size_t i = (2 * width_) - 1; i > 1; --i) bounds[i] = bounds[(i + 1) / 2];
+    return true;
+  }
   if ((at_ == filled_ && !file_) || !take_row()) return false;
   const std::string_view text = unread();
   const std::size_t extent = split_.extent();

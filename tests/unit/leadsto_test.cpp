@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "legacy/lt/load.hpp"
+
 namespace ensue::testing {
 namespace {
 

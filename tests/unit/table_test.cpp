@@ -1,6 +1,7 @@
 #include "table/table.hpp"
 
 #include <doctest/doctest.h>
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -182,11 +183,11 @@ TEST_CASE("table: rows of any shape read the same in whatever way they are split
     const std::string separator(1, ",;\t "[round % 4]);
     const std::string ending = one_in(2) ? "\n" : "\r\n";
     const unsigned rarity = one_in(2) ? 5 : 300;
-    std::string text = "a" + separator + "b" + separator + "c" + ending;
+    std::string text = fmt::format("a{0}b{0}c{1}", separator, ending);
     std::string expected = "a b c ";
     for (int row = 0; row < 400; ++row) {
       if (row > 0 && one_in(rarity))
-        text += (one_in(2) ? "# note" : separator + separator) + ending;
+        text += fmt::format("{}{}", one_in(2) ? "# note" : std::string(2, separator[0]), ending);
       expected += "/ ";
       for (int column = 0; column < 3; ++column) {
         const std::string cell = std::to_string(round % 3 == 0 ? 7 : random() >> random() % 32);
