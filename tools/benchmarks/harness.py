@@ -31,15 +31,21 @@ class BenchError(Exception):
 class Timing:
     cpu: float  # User and system seconds, on all threads.
     wall: float
-    memory: float  # Peak resident megabytes. It is never less than that of this script.
+    memory: float  # Peak resident megabytes.
     output: str
 
 
 def time_once(command: Command) -> Timing:
     words = [str(word) for word in command]
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+    with (
+        tempfile.TemporaryFile("w+") as out,
+        tempfile.TemporaryFile("w+") as err,
+        tempfile.NamedTemporaryFile("w+") as peak,
+    ):
+        # A child of this script would inherit its peak memory. GNU time is small enough.
+        metered = ["time", "--format=%M", f"--output={peak.name}", *words]
         started = time.perf_counter()
-        process = subprocess.Popen(words, stdout=out, stderr=err, cwd=ROOT)
+        process = subprocess.Popen(metered, stdout=out, stderr=err, cwd=ROOT)
         _, status, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
@@ -47,7 +53,7 @@ def time_once(command: Command) -> Timing:
         err.seek(0)
         if process.returncode != 0:
             raise BenchError(f"{shlex.join(words)} failed:\n{err.read()}")
-        return Timing(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss / 1024, out.read())
+        return Timing(usage.ru_utime + usage.ru_stime, wall, int(peak.read()) / 1024, out.read())
 
 
 def last_row(table: str) -> dict[str, float]:
@@ -78,7 +84,7 @@ class Bench:
         self.ensue = ROOT / "build" / "ensue"
         self.folder = ROOT / "build" / "bench"  # For peers, generated inputs and outputs.
         self._python = python
-        self._set_up("build ensue")
+        self._set_up("install_packages time; build ensue")
         self.folder.mkdir(exist_ok=True)
         os.environ["NUMBA_CACHE_DIR"] = str(self.folder / "numba")
         print(f"{processor()}, {os.cpu_count()} cores; medians of {repeats}, whole processes")

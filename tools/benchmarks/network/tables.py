@@ -9,8 +9,7 @@ EDGES_OF_EACH_KIND = 250  # For one group.
 
 
 def edge_table(folder: Path, groups: int) -> Path:
-    """No pair comes twice. It is written a group at a time, because the peak memory of this
-    process is counted in that of the programs that it starts."""
+    """No pair comes twice."""
     path = folder / f"edges-{groups}.csv"
     if path.exists():
         return path
