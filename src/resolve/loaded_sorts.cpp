@@ -61,7 +61,8 @@ class ElementReader {
     }
     if (is_guess_ && table_.names().size() > 1) {
       firsts_.insert(hash_text(cell));
-      seconds_.insert(hash_text(table_.cell(1)));
+      const std::string_view second = table_.cell(1);
+      if (!second.empty() && second != "NA") seconds_.insert(hash_text(second));
     }
   }
 
@@ -98,7 +99,8 @@ class ElementReader {
     const auto shared = static_cast<std::size_t>(
         std::ranges::count_if(seconds_, [&](Hash cell) { return firsts_.contains(cell); }));
     const bool has_own_rows = elements_[0].is_number() && firsts_.size() == elements_.size();
-    if (shared > 0 && shared < seconds_.size() && !has_own_rows) {
+    const bool is_headed_so = is_one_of(table_.names()[1], {"to", "target"});
+    if (shared < seconds_.size() && (is_headed_so || (shared > 0 && !has_own_rows))) {
       throw unclear(1, "if they are in both, list them in a table of their own; or else ");
     }
   }

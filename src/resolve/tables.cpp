@@ -142,24 +142,29 @@ class RowReader {
 
  private:
   // A row of names looks like any header, unless the sorts show it to be data. One such name is
-  // enough, since the others may be bad cells.
+  // enough, since the others may be bad cells, unless there would have to be two of those.
   void require_header() {
     const std::vector<std::string>& names = table_.names();
     std::vector<SortId> sorts = state_.arguments;
     if (state_.type != Type::truth && columns_.value == sorts.size())
       sorts.push_back(state_.values);
-    for (std::size_t i = 0; i < sorts.size(); ++i) {
+    std::optional<std::size_t> element;
+    std::size_t misfits = 0;
+    for (std::size_t i = sorts.size(); i-- > 0;) {
       const Sort& sort = model_.sorts[sorts[i]];
-      if (!sort.is_finite() || printable(names[i]) != names[i] || is_heading(names[i], sort.name) ||
-          names[i] == model_.name_of(id_) ||
-          sort.position(term_from_text(names[i], model_.terms)) == none) {
-        continue;
+      if (printable(names[i]) != names[i] ||
+          !model_.sorts.contains(sorts[i], term_from_text(names[i], model_.terms), model_.terms)) {
+        ++misfits;
+      } else if (sort.is_finite() && !is_heading(names[i], sort.name) &&
+                 names[i] != model_.name_of(id_)) {
+        element = i;
       }
-      throw Error(
-          table_.header_span(i),
-          fmt::format("the table has no header: `{}` is an element of `{}`", names[i], sort.name),
-          "add a first row that names each column, with names that are no elements");
     }
+    if (!element || misfits > 1) return;
+    throw Error(table_.header_span(*element),
+                fmt::format("the table has no header: `{}` is an element of `{}`", names[*element],
+                            model_.sorts[sorts[*element]].name),
+                "add a first row that names each column, with names that are no elements");
   }
 
   ExprId variable_for(std::size_t column, SortId sort) {

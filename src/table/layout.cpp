@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <span>
 
@@ -60,6 +61,7 @@ class Sample {
     const std::size_t header = find_header(hints, layout);
     layout.offset = lines_[header].offset;
     layout.line = lines_[header].number;
+    judge_unnamed_column(header, hints, layout);
     for (const Line& line : std::span(lines_).subspan(header + 1)) {
       for (const std::string_view cell : line.row.cells) layout.numbers.learn(cell);
     }
@@ -107,7 +109,7 @@ class Sample {
     });
   }
 
-  // In a table of names, one may happen to be `id` or `to`. The rows above it are no titles.
+  // In a table of names, one may happen to be `id` or `to`. The rows above it may be no titles.
   bool is_amid_names(std::size_t i) const {
     const auto is_word = [](std::string_view cell) {
       return cell.find(' ') == std::string_view::npos;
@@ -120,13 +122,60 @@ class Sample {
     return i >= 2 && !has_numbers(i + 1) && is_like_data(i - 1) && is_like_data(i - 2);
   }
 
+  static std::size_t hinted_cells(const Line& line, const TableHints& hints) {
+    return std::ranges::count_if(line.row.cells, [&](std::string_view cell) {
+      return std::ranges::any_of(hints.names,
+                                 [&](const auto& name) { return same_letters(cell, name); });
+    });
+  }
+
+  // A data frame writes its index without a heading. That is usually a counter, but may be the
+  // names.
+  void judge_unnamed_column(std::size_t header, const TableHints& hints,
+                            TableLayout& layout) const {
+    const Line& headings = lines_[header];
+    if (!headings.row.cells[0].empty() || width_ < 2 || !used_[0]) return;
+    const bool is_needed = width_ - 1 < hints.least_columns;
+    if (!is_needed && (hints.least_columns > 1 || hinted_cells(headings, hints) > 0)) return;
+    std::array<bool, 2> counts_from{true, true};
+    std::size_t rows = 0;
+    for (const Line& line : std::span(lines_).subspan(header + 1)) {
+      if (line.is_comment) continue;
+      layout.has_row_names = layout.has_row_names || !looks_numeric(line.row.cells[0]);
+      for (const std::size_t first : {0, 1}) {
+        counts_from[first] =
+            counts_from[first] && line.row.cells[0] == std::to_string(first + rows);
+      }
+      ++rows;
+    }
+    if (layout.has_row_names || counts_from[0] || counts_from[1]) return;
+    layout.objection = "the first column has no name: it may hold data, or only number the rows";
+    layout.remedy = "name it, or remove it";
+  }
+
+  // Whether a word above a number shows that this row is a header, whatever else it has.
+  bool names_a_number(std::size_t i) const {
+    const auto& cells = lines_[i].row.cells;
+    for (std::size_t j = 1; i + 1 < lines_.size() && j < cells.size(); ++j) {
+      const auto& below = lines_[i + 1].row.cells;
+      if (j < below.size() && looks_numeric(below[j]) && !cells[j].empty() &&
+          !stands_for_nothing(cells[j])) {
+        return true;
+      }
+    }
+    return false;
+  }
+
   std::size_t find_header(const TableHints& hints, TableLayout& layout) const {
-    const auto is_hinted = [&](const Line& line) {
-      return std::ranges::find_first_of(line.row.cells, hints.names, same_letters) !=
-             line.row.cells.end();
-    };
+    const auto is_hinted = [&](const Line& line) { return hinted_cells(line, hints) > 0; };
     for (std::size_t i = 0; i < lines_.size(); ++i) {
-      if (!is_hinted(lines_[i]) || !may_be_header(i) || is_amid_names(i)) continue;
+      if (!is_hinted(lines_[i]) || !may_be_header(i)) continue;
+      if (is_amid_names(i) && hinted_cells(lines_[i], hints) == 1) {
+        if (lines_[i].is_comment) continue;
+        layout.objection = "this row may be the header below some notes, or data";
+        layout.remedy =
+            "put an empty row below the notes; or if it is data, write it between backquotes";
+      }
       if (!lines_[i].is_comment || (has_numbers(i + 1) && !lines_[i + 1].is_comment)) return i;
     }
 
@@ -143,7 +192,8 @@ class Sample {
     for (std::size_t i = top + 1; i < std::min(lines_.size(), top + 12); ++i) {
       if (!lines_[i].follows_gap) continue;
       if (!may_be_header(i) || !has_numbers(i + 1)) break;
-      if (may_be_header(top) && i > top + 1 && are_alike(top + 1, i, lines_[i + 1])) {
+      if (may_be_header(top) && i > top + 1 && are_alike(top + 1, i, lines_[i + 1]) &&
+          !is_one_of(lines_[i].row.cells[0], {"name", "id"})) {
         layout.objection = "this row may be the header below some notes, or data with a bad cell";
         layout.remedy = "remove the notes; or mend the cell, which should be a number";
       }
@@ -156,7 +206,7 @@ class Sample {
       }
       const auto& cells = lines_[top].row.cells;
       if (const auto gap = std::find_if(cells.begin() + 1, cells.end(), stands_for_nothing);
-          gap != cells.end()) {
+          gap != cells.end() && !names_a_number(top)) {
         layout.objection = fmt::format("the table has no header: `{}` names no column", *gap);
         layout.remedy = "add a first row that names each column";
       }

@@ -26,6 +26,8 @@ struct TableLayout {
   std::size_t offset = 0;
   std::size_t line = 1;
   NumberStyle numbers = NumberStyle();
+  /// Whether the first column has no heading, but is wanted: it holds the rows' names.
+  bool has_row_names = false;
   /// Why the row there cannot be trusted to be the header, and what to do about it.
   std::string objection = {};
   std::string remedy = {};

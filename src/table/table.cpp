@@ -91,9 +91,9 @@ void Table::read_header(const TableHints& hints) {
   if (!layout->objection.empty()) throw Error(header_, layout->objection, layout->remedy);
   for (std::size_t i = 0; i < split_.cells.size(); ++i) {
     const std::string_view name = split_.cells[i];
-    if (name.empty()) continue;
+    if (name.empty() && (i > 0 || !layout->has_row_names)) continue;
     const auto begin = header_.begin + static_cast<std::uint32_t>(name.data() - text.data());
-    names_.push_back(without_doubled_quotes(name));
+    names_.push_back(name.empty() ? "name" : without_doubled_quotes(name));
     positions_.push_back(i);
     name_spans_.push_back({header_.file, begin, begin + static_cast<std::uint32_t>(name.size())});
   }

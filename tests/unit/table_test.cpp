@@ -107,6 +107,21 @@ TEST_CASE("table: what cannot be read is refused with its cause") {
   CHECK(table_read("who,age\nann,3\n\nbob,old\ncy,7\n").starts_with("this row may be the header"));
   CHECK(table_read("People\n\nname\nann\n", {1}).starts_with("this line may be a title"));
   CHECK(table_read("People\n\nname\nann\n", {1, {"name"}}) == "name / ann ");
+  const std::string notes = "Project,Pilot\nAuthor,Kim\n";
+  CHECK(table_read(notes + "name,town\nann,oslo\n", {1, {"name"}}).starts_with("this row may be"));
+  CHECK(table_read(",age\n101,30\n205,41\n", {1}).starts_with("the first column has no name"));
+  const auto reads_as = [](const std::string& text, const std::string& clean,
+                           const TableHints& hints) {
+    CHECK(table_read(text, hints) == table_read(clean, hints));
+    CHECK(table_read(text, hints).find("/ ann") != std::string::npos);
+  };
+  reads_as(notes + "from,to\nann,bob\n", "from,to\nann,bob\n", {2, {"from", "to"}});
+  reads_as("Study,Pilot\nYear,2024\n\nname,score\nann,1\n", "name,score\nann,1\n", {2});
+  reads_as("patient,Na,K\nann,140,4\n", "patient;Na;K\nann;140;4\n", {1});
+  reads_as("\"\",\"age\"\n\"ann\",30\n", "name,age\nann,30\n", {1, {"name"}});
+  reads_as(",age\nann,30\n", "name,age\nann,30\n", {2, {"age"}});
+  reads_as(",who\n1,ann\n2,bob\n", "who\nann\nbob\n", {1});
+  reads_as(",name\nx,ann\n", "name\nann\n", {1, {"name"}});
   CHECK(table_read("a,b\n1,2\n3\n") == "row 3 has 1 cell, but the header has 2");
   CHECK(table_read("a,b\n1,2,5\n3,4,5\n") == "row 2 has 3 cells, but the header has 2");
   CHECK(table_read("a,b\n1,\"x\ny\"\n1,\"2\n") == "row 4: this quote is never closed");
