@@ -6,10 +6,12 @@
 
 #include "model/functions.hpp"
 
+using ensue::experiment::Quad;
+
 // They are glibc's, whose header hides them from Clang.
 extern "C" {
-using QuadFunction = __float128(__float128) noexcept;
-using QuadPairFunction = __float128(__float128, __float128) noexcept;
+using QuadFunction = Quad(Quad) noexcept;
+using QuadPairFunction = Quad(Quad, Quad) noexcept;
 QuadFunction sqrtf128, expf128, logf128, log2f128, log10f128, sinf128, cosf128, tanf128, asinf128,
     acosf128, atanf128, sinhf128, coshf128, tanhf128;
 QuadPairFunction atan2f128, powf128;
@@ -50,7 +52,7 @@ double Residues::of(ExprId id, Value rounded) {
   return std::isfinite(residue) ? residue : 0;
 }
 
-Residues::Quad Residues::precise(ExprId id) {
+Quad Residues::precise(ExprId id) {
   const Expr& node = model_[id];
   if (node.type == Type::integer) return world_.evaluate(id).as_real();
   switch (node.op) {
@@ -76,7 +78,7 @@ Residues::Quad Residues::precise(ExprId id) {
   }
 }
 
-Residues::Quad Residues::arithmetic(const Expr& node) {
+Quad Residues::arithmetic(const Expr& node) {
   const Quad a = precise(node.operands[0]);
   const Quad b = node.operands.size() > 1 ? precise(node.operands[1]) : 0;
   const auto quotient = [&] { return static_cast<double>(a) / static_cast<double>(b); };
@@ -99,7 +101,7 @@ Residues::Quad Residues::arithmetic(const Expr& node) {
   }
 }
 
-Residues::Quad Residues::aggregate(ExprId id) {
+Quad Residues::aggregate(ExprId id) {
   const Expr& node = model_[id];
   const auto [entry, is_new] = joins_.try_emplace(id);
   if (is_new) entry->second = plan_join(model_, id);
@@ -118,7 +120,7 @@ Residues::Quad Residues::aggregate(ExprId id) {
   return node.op == Op::mean ? total / count : total;
 }
 
-Residues::Quad Residues::variable(VariableId id) {
+Quad Residues::variable(VariableId id) {
   const Value held = world_[id];
   Quad result = held.as_real();
   // They are put aside meanwhile, as equations may go round in a circle.
@@ -134,7 +136,7 @@ Residues::Quad Residues::variable(VariableId id) {
   return result;
 }
 
-Residues::Quad Residues::atom(const Expr& read) {
+Quad Residues::atom(const Expr& read) {
   Tuple arguments;
   world_.gather(arguments_of(read), arguments);
   const Relation& relation = world_.relation(read.ref);

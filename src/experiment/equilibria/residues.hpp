@@ -10,6 +10,12 @@
 
 namespace ensue::experiment {
 
+#ifdef __SIZEOF_FLOAT128__
+using Quad = __float128;
+#else
+using Quad = long double;  // On 64-bit ARM, that is quadruple.
+#endif
+
 class Residues {
  public:
   explicit Residues(World& world);
@@ -20,8 +26,6 @@ class Residues {
   void define(AtomId atom, double residue) { defined_[{atom.state, atom.row}] = residue; }
 
  private:
-  using Quad = __float128;
-
   Quad precise(ExprId id);
   Quad arithmetic(const Expr& node);
   Quad aggregate(ExprId id);
