@@ -118,13 +118,19 @@ void SweepFile::keep_earlier_rows() {
 }
 
 void SweepFile::begin(std::string_view header) {
-  if (kept_bytes_ == 0) keep_earlier_rows();
-  // In this order, the note never vouches for the rows of another sweep.
-  if (ftruncate(descriptor_, static_cast<off_t>(kept_bytes_)) != 0) fail();
-  const Sources no_inputs;
-  OutputFiles notes(no_inputs);
-  notes.open(note_path_).write(note_ + '\n');
-  notes.commit();
+  try {
+    if (kept_bytes_ == 0) keep_earlier_rows();
+    // In this order, the note never vouches for the rows of another sweep.
+    if (ftruncate(descriptor_, static_cast<off_t>(kept_bytes_)) != 0) fail();
+    const Sources no_inputs;
+    OutputFiles notes(no_inputs);
+    notes.open(note_path_).write(note_ + '\n');
+    notes.commit();
+  } catch (const Error&) {
+    // A sweep that cannot even begin, as on a full disk, leaves the file as it was.
+    if (earlier_ >= 0 && std::rename(earlier_path_.c_str(), place_.c_str()) != 0) fail();
+    throw;
+  }
   if (kept_bytes_ == 0) write(header);
 }
 
