@@ -1,7 +1,7 @@
 // All the bindings of a conjunction at once, a column at a time.
 //
 // A join finds any bindings, but one by one. Those of a network are nearly always just the atoms
-// of one state, as in `knows(I, J) & I != J`, and can be read off its layout thirty times faster.
+// of one state, as in `knows(I, J) & I != J`, and can simply be read off its layout.
 #pragma once
 
 #include <map>
